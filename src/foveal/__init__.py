@@ -1,0 +1,1 @@
+"""Foveated rendering, gaze prediction and perception studies for VR."""

@@ -1,0 +1,1 @@
+"""The frame loop, displays, panel and command line."""

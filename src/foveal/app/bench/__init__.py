@@ -1,0 +1,1 @@
+"""The benchmarks behind `foveal bench`, one module for each part."""

@@ -1,0 +1,1 @@
+"""Where frames go: a headset, a window or nowhere."""

@@ -1,0 +1,37 @@
+"""Puts the app together, and takes it apart again however the run ends."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from foveal.app.displays.choose import open_display
+from foveal.app.displays.display import DisplayOptions
+from foveal.app.loop import App
+from foveal.core.gaze import TrackerContext
+from foveal.render.renderer import Renderer
+from foveal.stage.stage import Stage
+from foveal.trackers.registry import make_tracker
+
+
+@contextmanager
+def open_app(
+    options: DisplayOptions,
+    tracker: str | None = None,
+    *,
+    seed: int = 0,
+    participant: str | None = None,
+) -> Iterator[App]:
+    """The app on the chosen display. `tracker` is as `--tracker` takes it."""
+    with ExitStack() as stack:
+        display = stack.enter_context(closing(open_display(options)))
+        renderer = stack.enter_context(closing(Renderer(display.gl)))
+        source = None
+        if tracker:
+            context = TrackerContext(
+                display.clock, display.headset, display.kind, seed, participant, display.eye_gaze
+            )
+            source = stack.enter_context(closing(make_tracker(tracker, context)))
+        about = {"display": display.kind, **display.about()}
+        app = App(display, renderer, Stage(display.clock, display.headset, source, about))
+        stack.callback(app.saliency.close)
+        stack.callback(app.stage.stop_recording)
+        yield app

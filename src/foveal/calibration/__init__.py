@@ -1,0 +1,1 @@
+"""Targets, fit, validation and profiles."""

@@ -1,0 +1,1 @@
+"""The data types and protocols that packages share."""

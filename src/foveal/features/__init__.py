@@ -1,0 +1,1 @@
+"""From measurements to observations, and from observations to model inputs."""

@@ -1,0 +1,1 @@
+"""Gaze predictors, one to a file, and their bundled weights."""

@@ -1,0 +1,1 @@
+"""The session store, importers and table exports."""

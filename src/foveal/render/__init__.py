@@ -1,0 +1,1 @@
+"""Foveation layout and render passes."""

@@ -1,0 +1,1 @@
+"""Worlds, animals, glTF import and the game. No OpenGL here."""

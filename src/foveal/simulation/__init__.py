@@ -1,0 +1,1 @@
+"""The simulated observer and its tracker."""

@@ -1,0 +1,1 @@
+"""Study design, runner, statistics and report."""

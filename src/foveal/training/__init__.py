@@ -1,0 +1,1 @@
+"""Networks, training and export. The only importer of torch."""
