@@ -1,0 +1,44 @@
+"""From a torch module to the ONNX file that the app runs."""
+
+import logging
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import torch
+
+
+def export_network(
+    module: torch.nn.Module,
+    inputs: Mapping[str, torch.Tensor],
+    outputs: Sequence[str],
+    path: Path,
+    metadata: Mapping[str, str],
+    free_axes: Sequence[int] = (0,),
+) -> None:
+    """Write the module, in evaluation mode, as one file that holds `metadata` too.
+
+    `inputs` are examples, named and ordered as the module takes them. `free_axes` of each may have
+    any size later, and must be longer than 1 in the examples.
+    """
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):  # the exporter warns about its own internals
+        program = torch.onnx.export(
+            module.eval(),
+            tuple(inputs.values()),
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_shapes=[dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC) for _ in inputs],
+            verbose=False,
+        )
+    assert program is not None
+    model = program.model_proto
+    graph = model.graph
+    # The exporter notes stack traces, which hold the paths of the machine that trained.
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info):
+        part.ClearField("metadata_props")
+    for key, value in metadata.items():
+        model.metadata_props.add(key=key, value=value)
+    unfinished = path.with_name(path.name + ".part")
+    unfinished.write_bytes(model.SerializeToString())
+    unfinished.replace(path)
