@@ -1,0 +1,1 @@
+"""Animals: their bodies, their gaits and the herds that they wander in."""

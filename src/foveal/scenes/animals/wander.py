@@ -1,0 +1,131 @@
+"""How animals choose their way, one fixed tick at a time.
+
+Places and directions on the ground are complex numbers, x + iz, so a positive turn is to the right.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from foveal.geometry import Array
+from foveal.scenes.animals.ground import Ground
+
+TICK_S = 0.25
+MARGIN_M = 0.1
+WALK_S = (6.0, 20.0)
+EASE_S = 1.0  # From standing to full pace.
+BEARINGS = np.radians([0, -12, 12, -35, 35, -65, 65, -100, 100, -150, 150])
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """What never changes, for each of n animals.
+
+    `haunts` (n, h) are places to head for, and `rests_s` (n, r) how long each rest clip lasts.
+    """
+
+    reach_m: Array
+    speed_m_s: Array
+    turn_rad_s: Array
+    haunts: Array
+    rests_s: Array
+
+
+class State(NamedTuple):
+    """Every animal at one tick.
+
+    `pace` and `turn` are shares of its full rates, over the tick that led here. It walks towards
+    `goal` until `until_s`; or, where `rest` is not negative, plays that clip, which ends then.
+    """
+
+    place: Array
+    heading_rad: Array
+    pace: Array
+    turn: Array
+    goal: Array
+    rest: Array
+    until_s: Array
+
+
+def step(state: State, tick: int, traits: Traits, ground: Ground, seed: int) -> State:
+    """The state at `tick`, from the one before. Chance depends on the seed and the tick alone."""
+    state = _decide(state, tick * TICK_S, traits, np.random.default_rng([seed, tick]))
+    walking = (state.rest < 0) & (state.until_s > tick * TICK_S)
+    bearing, room_m = _look_ahead(state, traits, ground)
+
+    ease = TICK_S / EASE_S
+    turn = (bearing / traits.turn_rad_s).clip(-1, 1) * walking
+    turn = turn.clip(state.turn - 2 * ease, state.turn + 2 * ease)
+    pace = np.minimum(room_m / (traits.speed_m_s * EASE_S), 1 - 0.5 * np.abs(turn)) * walking
+    pace = pace.clip(state.pace - ease, state.pace + ease)
+    heading = state.heading_rad + turn * traits.turn_rad_s * TICK_S
+    ahead = np.exp(0.5j * (heading + state.heading_rad))
+
+    # Steering only makes collisions rare. These two limits rule them out.
+    full_m = traits.speed_m_s * TICK_S
+    one, toward, gap_m = _neighbours(state.place, traits.reach_m, 2 * full_m.max())
+    closing = np.maximum((ahead[one] * toward.conj()).real, 1e-9)
+    np.minimum.at(pace, one, np.maximum(gap_m, 0) / (2 * closing * full_m[one]))
+    place = state.place + ahead * pace * full_m
+    free = ground.clearance(place.real, place.imag) >= traits.reach_m + MARGIN_M
+    place = np.where(free, place, state.place)
+    return state._replace(place=place, heading_rad=heading, pace=pace * free, turn=turn)
+
+
+def _decide(state: State, time_s: float, traits: Traits, random: np.random.Generator) -> State:
+    """Those that have come to a halt take a rest, and those that have rested set off again."""
+    each = np.arange(len(state.place))
+    chance = random.random((4, len(each)))
+    due = (state.until_s <= time_s) & (state.pace == 0) & (state.turn == 0)
+    rests = due & ((state.rest < 0) | (chance[0] < 0.15))
+    clip = (chance[1] * traits.rests_s.shape[1]).astype(np.intp)
+    # The interpolated path trails the ticks, so a rest begins two ticks late.
+    span_s = np.where(
+        rests, traits.rests_s[each, clip] + 2 * TICK_S, np.interp(chance[2], (0, 1), WALK_S)
+    )
+    arrived = np.abs(state.goal - state.place) < 2 * traits.reach_m
+    haunt = traits.haunts[each, (chance[3] * traits.haunts.shape[1]).astype(np.intp)]
+    return state._replace(
+        goal=np.where(due | arrived, haunt, state.goal),
+        rest=np.where(due, np.where(rests, clip, -1), state.rest),
+        until_s=np.where(due, time_s + span_s, state.until_s),
+    )
+
+
+def _look_ahead(state: State, traits: Traits, ground: Ground) -> tuple[Array, Array]:
+    """Each animal's best bearing off its heading, and how far it can go straight on."""
+    ways = np.exp(1j * (state.heading_rad[:, None] + BEARINGS))
+    sight_m = 2 * EASE_S * traits.speed_m_s
+    shares = np.array([0.1, 0.25, 0.45, 0.7, 1.0])
+    probes = state.place[:, None] + ways * (shares[:, None] * sight_m)[..., None]
+    clear = ground.clearance(probes.real, probes.imag) >= traits.reach_m[:, None] + MARGIN_M
+    room_m = np.append(0, shares)[clear.cumprod(0).sum(0)] * sight_m[:, None]
+
+    one, toward, gap_m = _neighbours(state.place, traits.reach_m, sight_m.max())
+    closing = np.maximum((ways[one] * toward.conj()[:, None]).real, 1e-9)
+    np.minimum.at(room_m, one, np.maximum(gap_m - MARGIN_M, 0)[:, None] / closing**2)
+
+    wanted = np.exp(-1j * np.angle(state.goal - state.place))
+    # Keeping to the turn that it has begun stops an animal dithering in front of an obstacle.
+    steady = (
+        0.4 * np.cos(BEARINGS)
+        + 0.25
+        * state.turn[:, None]
+        * BEARINGS.clip(-1, 1)
+        * (1 - room_m[:, :1] / sight_m[:, None])
+        * 4
+    )
+    score = (ways * wanted[:, None]).real + steady + 4 * room_m / sight_m[:, None]
+    return BEARINGS[score.argmax(1)], room_m[:, 0]
+
+
+def _neighbours(place: Array, reach_m: Array, within_m: float) -> tuple[Array, Array, Array]:
+    """For each ordered pair that is close: the first's index, the way to the other, and the gap."""
+    close_m = within_m + 2 * reach_m.max() + MARGIN_M
+    x, z = place.real.astype(np.float32), place.imag.astype(np.float32)
+    one, other = np.nonzero((x - x[:, None]) ** 2 + (z - z[:, None]) ** 2 < np.float32(close_m**2))
+    one, other = one[one != other], other[one != other]
+    offset = place[other] - place[one]
+    distance_m = np.abs(offset)
+    return one, offset / distance_m, distance_m - reach_m[one] - reach_m[other] - MARGIN_M
