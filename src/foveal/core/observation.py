@@ -1,16 +1,18 @@
 """What predictors see, and their protocol."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from foveal.core.gaze import GazeSample
-from foveal.geometry import Array, Gaze, Pose
+from foveal.geometry import Array, Gaze, Pose, Vector
 
 GRID_HZ = 100
 SALIENCY_PERIOD_S = 0.25
 SALIENCY_FIELD_DEG = 35.0
+MAX_HORIZON_MS = 1000.0
 
 NO_OBJECTS = np.zeros((3, 3), np.float32)
 NO_OBJECTS.flags.writeable = False
@@ -29,9 +31,11 @@ class Saliency:
 class Observation:
     """What was known at one time of the 100 Hz grid.
 
-    `head` is in tracking space. `head_velocity_dps` is +x turning right and +y looking up.
-    `objects` is (3, 3): the nearest visible animals, nearest first, as x°, y° and metres, and
-    zeros where there are fewer. `gaze` and `saliency` are the newest that had arrived.
+    `head` is in tracking space. `head_velocity_dps` is +x turning right and +y looking up, and
+    `head_travel_mps` is along the head's own axes. `objects` is (3, 3): the nearest visible
+    animals, nearest first, as x°, y° and metres, and zeros where there are fewer. `gaze` and
+    `saliency` are the newest that had arrived. Only SGaze's files have `sgaze_terms`: their own
+    salient position, acceleration, mean acceleration and velocity deviation, x before y.
     """
 
     time_s: float
@@ -40,6 +44,8 @@ class Observation:
     objects: Array
     gaze: GazeSample | None = None
     saliency: Saliency | None = None
+    head_travel_mps: Vector = (0.0, 0.0, 0.0)
+    sgaze_terms: Sequence[float] | None = None
 
 
 class Predictor(Protocol):
