@@ -43,7 +43,9 @@ def simulate_recording(
     time_s = np.arange(max(2, round(duration_s * GRID_HZ) + 1)) / GRID_HZ
     head_deg = _wander(rng, time_s, 5.0, (50, 5)) + _wander(rng, time_s, 0.9, (14, 5))
     velocity_dps = np.gradient(head_deg, 1 / GRID_HZ, axis=0)
-    objects = _objects(rng, time_s, velocity_dps)
+    # The head turns towards the animals, as late as the eyes do.
+    turns_dps = [velocity_dps[_earlier(time_s, head_lag_ms - reaction_ms[a]), a] for a in (0, 1)]
+    objects = _objects(rng, time_s, 0.1 * np.stack(turns_dps, axis=-1))
     rest = headset_profile("vive").resting_gaze
 
     plan = plan_fixations(rng, int(duration_s / 2) + 10, following)
@@ -102,12 +104,11 @@ def _wander(
     return curves
 
 
-def _objects(rng: np.random.Generator, time_s: Array, velocity_dps: Array) -> Array:
+def _objects(rng: np.random.Generator, time_s: Array, shared_deg: Array) -> Array:
     objects = np.empty((len(time_s), 3, 3), np.float32)
     for rank in range(3):
         path = _wander(rng, time_s, 1.3 + 0.4 * rank, (10 + 4 * rank, 5, 0.6))
-        # The head tends to turn towards the animals.
-        objects[:, rank, :2] = path[:, :2] + 0.1 * velocity_dps + (0, -4)
+        objects[:, rank, :2] = path[:, :2] + shared_deg + (0, -4)
         objects[:, rank, 2] = 4 + 4 * rank + path[:, 2].clip(-1.9, 1.9)
     spell = (time_s / 4).astype(np.intp)
     counts = rng.choice(4, spell[-1] + 1, p=COUNT_SHARES)[spell]
