@@ -6,10 +6,11 @@ from typing import Any
 from foveal.core.errors import FovealError
 
 
-def open_network(path: Path) -> Any:
+def open_network(path: Path, content: bytes | None = None) -> Any:
     """An onnxruntime session that works on the calling thread alone, and so never spins.
 
-    What the export stored is in its `get_modelmeta().custom_metadata_map`.
+    What the export stored is in its `get_modelmeta().custom_metadata_map`. `content` is the file's,
+    where it is in memory already.
     """
     import onnxruntime
 
@@ -17,7 +18,8 @@ def open_network(path: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
-    content = path.read_bytes()
+    if content is None:
+        content = path.read_bytes()
     try:
         return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no other base

@@ -15,11 +15,13 @@ def export_network(
     path: Path,
     metadata: Mapping[str, str],
     free_axes: Sequence[int] = (0,),
+    fold: bool = True,
 ) -> None:
     """Write the module, in evaluation mode, as one file that holds `metadata` too.
 
     `inputs` are examples, named and ordered as the module takes them. `free_axes` of each may have
-    any size later, and must be longer than 1 in the examples.
+    any size later, and must be longer than 1 in the examples. Without `fold`, the file holds the
+    module's tensors unchanged and by name, so that training can go on from it.
     """
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # the exporter warns about its own internals
@@ -29,13 +31,15 @@ def export_network(
             input_names=list(inputs),
             output_names=list(outputs),
             dynamic_shapes=[dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC) for _ in inputs],
+            optimize=fold,
             verbose=False,
         )
     assert program is not None
     model = program.model_proto
     graph = model.graph
     # The exporter notes stack traces, which hold the paths of the machine that trained.
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info):
+    values = (*graph.input, *graph.output, *graph.value_info, *graph.initializer)
+    for part in (graph, *graph.node, *values):
         part.ClearField("metadata_props")
     for key, value in metadata.items():
         model.metadata_props.add(key=key, value=value)
