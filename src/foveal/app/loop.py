@@ -31,7 +31,7 @@ class App:
                     tick = stage.advance(frame)
                     shot = stage.shot(tick)
                     display.end_frame(partial(self.renderer.draw, shot, samples=display.samples))
-                    self.saliency.update(frame, shot)
+                    self.saliency.update(tick.frame, shot)
                     activity.send(tick)
             except StopIteration as finished:
                 result: Result = finished.value

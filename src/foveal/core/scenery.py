@@ -64,7 +64,7 @@ class Level:
     """
 
     meshes: tuple[Mesh, ...]
-    error_m: float = 0.0
+    error_m: float = float("inf")
     from_m: float = float("inf")
 
 
