@@ -9,7 +9,7 @@ import numpy as np
 from foveal.geometry import Array, Fov, Pose
 from foveal.render.layout import FILTER_PX, Disc, Inset, Layer, Outline, pixel_size
 from foveal.render.programs import UNITS, Programs, uniform
-from foveal.render.target import Target
+from foveal.render.target import Target, release_framebuffer
 
 SEGMENTS = 64
 _CENTER = Outline(1e-4)
@@ -140,7 +140,8 @@ class Compositor:
 
     def release(self) -> None:
         self._release_lenses()
-        for resource in (self._framebuffer, self._color, self._depth, self._resolved):
+        release_framebuffer(self._framebuffer)
+        for resource in (self._color, self._depth, self._resolved):
             resource.release()
 
     def _resolve_coarse(self, layer: Layer) -> None:

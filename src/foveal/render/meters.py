@@ -10,7 +10,7 @@ FRAMES_LATE = 3
 
 
 class Meters:
-    """While `enabled`, `gpu_ms` and `samples` hold a recent frame's totals for each kind of pass."""
+    """While `enabled`, `gpu_ms` and `samples` hold a recent frame's totals by kind of pass."""
 
     def __init__(self, gl: moderngl.Context) -> None:
         self.enabled = False

@@ -7,6 +7,7 @@ import numpy as np
 
 from foveal.core.scenery import Scenery
 from foveal.geometry import Array, Vector, normalized
+from foveal.render.target import release_framebuffer
 
 FIXED_PX = 3072
 MOVER_PX = 1024
@@ -31,7 +32,7 @@ class ShadowMap:
         self._framebuffer.scissor = (1, 1, self.side_px - 2, self.side_px - 2)
 
     def release(self) -> None:
-        self._framebuffer.release()
+        release_framebuffer(self._framebuffer)
         self.texture.release()
 
 

@@ -9,6 +9,13 @@ import numpy as np
 from foveal.geometry import Array
 
 
+def release_framebuffer(framebuffer: moderngl.Framebuffer) -> None:
+    """Release it safely: moderngl would later bind it again if it was the last one used."""
+    if framebuffer.ctx.fbo is framebuffer:
+        framebuffer.ctx.detect_framebuffer(0).use()
+    framebuffer.release()
+
+
 @dataclass(frozen=True)
 class Target:
     """One eye's picture.
@@ -34,5 +41,5 @@ class Target:
         return pixels.reshape(height, width, 4)[::-1, :, :3].copy()
 
     def release(self) -> None:
-        self.framebuffer.release()
+        release_framebuffer(self.framebuffer)
         self.texture.release()
