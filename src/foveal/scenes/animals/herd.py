@@ -9,10 +9,10 @@ import numpy as np
 from foveal.core.errors import FovealError
 from foveal.core.scenery import Instances
 from foveal.geometry import Array, look_rotation, rotate
-from foveal.scenes.animals.ground import Ground
 from foveal.scenes.animals.posing import Poser
 from foveal.scenes.animals.species import TURN_DEG, Species
 from foveal.scenes.animals.wander import MARGIN_M, TICK_S, WALK_S, State, Traits, step
+from foveal.scenes.ground import Ground
 
 MAX_ANIMALS = 1000
 HAUNTS = 64
@@ -28,13 +28,17 @@ ROW, CENTER, BANK, GAIT = slice(0, 12), slice(12, 15), 15, slice(16, 18)
 
 @dataclass(frozen=True)
 class Herd:
-    """`count` animals that roam within `range_m` of `center` (x, z), drawn as model `model`."""
+    """`count` animals that roam within `range_m` of `center` (x, z), drawn as model `model`.
+
+    `speed` multiplies the pace of their walk.
+    """
 
     species: Species
     model: int
     count: int
     center: tuple[float, float]
     range_m: float
+    speed: float = 1.0
 
 
 class Herds:
@@ -67,7 +71,7 @@ class Herds:
         if not species:
             return
 
-        cycles_hz = tempos / [s.period_s for s in species]
+        cycles_hz = tempos * [herds[k].speed / herds[k].species.period_s for k in kinds]
         self._poser = Poser(species, cycles_hz, random.random(len(kinds)))
         reach_m = self._scales * [s.reach_m for s in species]
         places, haunts = _settle(herds, reach_m, ground, random)
@@ -156,7 +160,7 @@ class Herds:
         ahead = np.exp(1j * state.heading_rad)
         span_m = 0.4 * self._traits.reach_m
         feet = state.place + np.array([[1], [-1], [0.3j], [-0.3j]]) * ahead * span_m
-        front, back, right, left = self._ground.height(feet.real, feet.imag)
+        front, back, right, left = self._ground.sample(self._ground.height_m, feet.real, feet.imag)
         pitch = np.arctan2(front - back, 2 * span_m)
         channels = np.zeros((len(self), 18))
         x, y, z = state.place.real, (front + back) / 2, state.place.imag
@@ -181,7 +185,7 @@ def _settle(
         radius, angle = random.random((2, 2000 + 20 * herd.count))
         spots = complex(*herd.center) + herd.range_m * np.sqrt(radius) * np.exp(2j * np.pi * angle)
         room_m = reach_m[members].max() + 2 * MARGIN_M
-        free = spots = spots[ground.clearance(spots.real, spots.imag) >= room_m]
+        free = spots = spots[ground.sample(ground.clearance_m, spots.real, spots.imag) >= room_m]
         for animal in range(members.stop):
             if animal in members:
                 if not len(free):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foveal.geometry import Array
-from foveal.scenes.animals.ground import Ground
+from foveal.scenes.ground import Ground
 
 TICK_S = 0.25
 MARGIN_M = 0.1
@@ -68,7 +68,7 @@ def step(state: State, tick: int, traits: Traits, ground: Ground, seed: int) -> 
     closing = np.maximum((ahead[one] * toward.conj()).real, 1e-9)
     np.minimum.at(pace, one, np.maximum(gap_m, 0) / (2 * closing * full_m[one]))
     place = state.place + ahead * pace * full_m
-    free = ground.clearance(place.real, place.imag) >= traits.reach_m + MARGIN_M
+    free = ground.sample(ground.clearance_m, place.real, place.imag) >= traits.reach_m + MARGIN_M
     place = np.where(free, place, state.place)
     return state._replace(place=place, heading_rad=heading, pace=pace * free, turn=turn)
 
@@ -99,7 +99,10 @@ def _look_ahead(state: State, traits: Traits, ground: Ground) -> tuple[Array, Ar
     sight_m = 2 * EASE_S * traits.speed_m_s
     shares = np.array([0.1, 0.25, 0.45, 0.7, 1.0])
     probes = state.place[:, None] + ways * (shares[:, None] * sight_m)[..., None]
-    clear = ground.clearance(probes.real, probes.imag) >= traits.reach_m[:, None] + MARGIN_M
+    clear = (
+        ground.sample(ground.clearance_m, probes.real, probes.imag)
+        >= traits.reach_m[:, None] + MARGIN_M
+    )
     room_m = np.append(0, shares)[clear.cumprod(0).sum(0)] * sight_m[:, None]
 
     one, toward, gap_m = _neighbours(state.place, traits.reach_m, sight_m.max())

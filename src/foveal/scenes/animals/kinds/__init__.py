@@ -1,0 +1,1 @@
+"""The measurements and markings of the built-in species, one a file."""
