@@ -11,6 +11,8 @@ from foveal.core.headset import Headset
 from foveal.core.prompt import Prompt
 from foveal.geometry import Array, Gaze
 
+MAX_GAZE_DEG = 80.0  # no eye turns so far
+
 
 class GazeSource(StrEnum):
     """Whose gaze it is. Different sources are never pooled."""
@@ -80,7 +82,11 @@ class TrackerContext:
 
 
 class Tracker(Protocol):
-    """A source of gaze. `delay_ms` is how far its samples lag the eyes."""
+    """A source of gaze. `delay_ms` is how far its samples lag the eyes.
+
+    It may also have `calibrated`, true where a calibration would mean nothing, and `threshold_deg`,
+    its own pass mark for validation.
+    """
 
     name: str
     source: GazeSource

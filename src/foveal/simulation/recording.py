@@ -108,7 +108,8 @@ def _objects(rng: np.random.Generator, time_s: Array, shared_deg: Array) -> Arra
     objects = np.empty((len(time_s), 3, 3), np.float32)
     for rank in range(3):
         path = _wander(rng, time_s, 1.3 + 0.4 * rank, (10 + 4 * rank, 5, 0.6))
-        objects[:, rank, :2] = path[:, :2] + shared_deg + (0, -4)
+        darts_deg = _wander(rng, time_s, 0.2, (2.0, 1.5))
+        objects[:, rank, :2] = path[:, :2] + darts_deg + shared_deg + (0, -4)
         objects[:, rank, 2] = 4 + 4 * rank + path[:, 2].clip(-1.9, 1.9)
     spell = (time_s / 4).astype(np.intp)
     counts = rng.choice(4, spell[-1] + 1, p=COUNT_SHARES)[spell]

@@ -10,6 +10,7 @@ from foveal.core.gaze import GazeSample, GazeSource, Sight, TrackerContext
 from foveal.geometry import Gaze
 from foveal.simulation.behaviour import BLINK_S, blink_gaps_s
 from foveal.simulation.eye import SimulatedEye
+from foveal.trackers.registry import DelayMs
 
 
 class SimulatedTracker:
@@ -28,7 +29,7 @@ class SimulatedTracker:
         offset_deg: Annotated[float, Field(ge=-30, le=30)] = 0.0,
         gain: Annotated[float, Field(ge=-2, le=2)] = 1.0,
         noise_deg: Annotated[float, Field(ge=0, le=30)] = 0.1,
-        latency_ms: Annotated[float, Field(ge=0, le=1000)] = 0.0,
+        latency_ms: DelayMs = 0.0,
         blinks_per_min: Annotated[float, Field(ge=0, le=6000)] = 12.0,
         flip: Literal["none", "x", "y", "xy"] = "none",
         rate_hz: Annotated[float, Field(ge=10, le=2000)] = 100.0,

@@ -2,13 +2,15 @@
 
 import inspect
 import re
-from typing import Any
+from typing import Annotated, Any
 
 import pydantic
 
 from foveal.core.errors import FovealError, unknown
 from foveal.core.gaze import Tracker, TrackerContext
 from foveal.core.plugins import Plugins
+
+DelayMs = Annotated[float, pydantic.Field(ge=0, le=1000)]
 
 TRACKERS = Plugins(
     "tracker",
