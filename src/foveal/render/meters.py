@@ -7,6 +7,7 @@ from typing import Any
 import moderngl
 
 FRAMES_LATE = 3
+FULL_RESOLUTION, PERIPHERY = "full resolution", "periphery"
 
 
 class Meters:
@@ -37,6 +38,10 @@ class Meters:
         """Bring the totals up to the last frame, waiting for the GPU."""
         while self._frames:
             self._collect()
+
+    def scene_samples(self) -> int:
+        """How many samples of the scene passed the depth test, in all layers."""
+        return sum(self.samples.get(name, 0) for name in (FULL_RESOLUTION, PERIPHERY))
 
     def _collect(self) -> None:
         self.gpu_ms, self.samples = defaultdict(float), defaultdict(int)

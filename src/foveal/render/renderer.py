@@ -12,7 +12,7 @@ from foveal.render.compositor import Compositor
 from foveal.render.context import SAMPLES
 from foveal.render.culling import Batch
 from foveal.render.layout import Layer, hold_grid, plan_layers
-from foveal.render.meters import Meters
+from foveal.render.meters import FULL_RESOLUTION, PERIPHERY, Meters
 from foveal.render.programs import Programs
 from foveal.render.prompts import PromptPass, show_neutral
 from foveal.render.scene_pass import ScenePass
@@ -83,7 +83,7 @@ class Renderer:
     ) -> None:
         compositor = self._compositor(layer.eye.size, samples)
         compositor.begin(layer, scene.background)
-        with self.meters.measure("full resolution" if layer.scale == 1 else "periphery"):
+        with self.meters.measure(FULL_RESOLUTION if layer.scale == 1 else PERIPHERY):
             scene.draw(layer, batches, antialiased=samples > 0)
         with self.meters.measure("composite"):
             compositor.finish(layer, target)
