@@ -8,6 +8,7 @@ from foveal.core.foveation import Foveation
 from foveal.core.frame import Frame
 from foveal.core.gaze import GazeSample
 from foveal.core.observation import Observation, Saliency
+from foveal.core.prompt import Prompt
 from foveal.geometry import Gaze
 
 
@@ -25,7 +26,8 @@ class Tick:
     """All that arrived and was decided in one frame.
 
     `prediction` was made for `horizon_ms` ahead. `fovea` and `foveation` are what was drawn, after
-    any added latency or widening. `world_time_s` is the scene's own time at `frame.time_s`.
+    any added latency or widening. `world_time_s` is the scene's own time at `frame.time_s`,
+    and stands still unless `playing`.
     """
 
     frame: Frame
@@ -38,6 +40,8 @@ class Tick:
     fovea: Gaze
     foveation: Foveation
     events: Sequence[Event]
+    prompt: Prompt = field(default_factory=Prompt)
+    playing: bool = True
 
 
 Result = TypeVar("Result")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from foveal.core.errors import FovealError
 from foveal.core.recording import Recording
+from foveal.recording import session
 from foveal.recording.importers import eyenavgs, sgaze
 from foveal.recording.tables import top_lines
 
@@ -19,6 +20,8 @@ Reader = Callable[[Path], Recording]
 
 
 def _reader(path: Path) -> Reader | None:
+    if session.is_session(path):
+        return lambda file: session.read_session(file).recording()
     lines = top_lines(path)
     for importer in (sgaze, eyenavgs):
         if importer.recognises(lines):
