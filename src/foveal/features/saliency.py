@@ -1,33 +1,65 @@
 """Where a picture draws the eye, from the bundled network."""
 
+import math
+import warnings
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from PIL import Image, ImageOps
 
+from foveal.core.errors import FovealError
 from foveal.core.observation import Saliency
 from foveal.features.runtime import open_network
 from foveal.geometry import Array
 
 WEIGHTS = Path(__file__).with_name("saliency.onnx")
 IMAGE_PX = 192
+TRAINED_PIXELS = 256 * 192
 
 
-@cache
-def _bundled() -> Any:
-    return open_network(WEIGHTS)
+def read_picture(path: Path) -> Image.Image:
+    """An image file as a viewer shows it: upright, 8-bit RGB, and over white where transparent."""
+    try:
+        with (
+            warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning),
+            Image.open(path) as file,
+        ):
+            image = ImageOps.exif_transpose(file)
+    except (Image.DecompressionBombWarning, Image.DecompressionBombError):
+        raise FovealError(f"{path} is over the limit of 89 megapixels. Reduce it.") from None
+    except (OSError, SyntaxError, ValueError) as error:
+        raise FovealError(f"Cannot read {path} ({error}). Save it as PNG or JPEG.") from None
+    if image.mode.startswith(("I", "F")):  # Pillow would clip deep greys at 255
+        grey = np.asarray(image, np.float32)
+        image = Image.fromarray((grey * (255 / max(grey.max(), 1))).clip(0).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")
 
 
-def saliency_map(rgb: Array) -> Array:
-    """The map (h / 8, w / 8) of sRGB bytes (h, w, 3) whose sides are multiples of 32.
+class SaliencyModel:
+    """Gives maps that are proportional to the chance of a fixation."""
 
-    It is proportional to the chance of a fixation, and 1 at its peak.
-    """
-    (density,) = _bundled().run(None, {"rgb": np.ascontiguousarray(rgb)[None]})
-    return np.asarray(density[0])
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._session = open_network(weights)
+
+    def map(self, rgb: Array) -> Array:
+        """The map (h / 8, w / 8), with a peak of 1, of sRGB bytes (h, w, 3)."""
+        (maps,) = self._session.run(None, {"rgb": rgb[None]})
+        return np.asarray(maps[0])
+
+    def picture(self, image: Image.Image) -> Image.Image:
+        """The map of an RGB image of any size, as a grey image of that size."""
+        aspect = min(max(image.width / image.height, 1 / 8), 8)
+        width, height = (
+            32 * round(math.sqrt(TRAINED_PIXELS * a) / 32) for a in (aspect, 1 / aspect)
+        )
+        small = image.resize((width, height), Image.Resampling.BICUBIC, reducing_gap=3)
+        grey = Image.fromarray(np.round(self.map(np.asarray(small)) * 255).astype(np.uint8))
+        return grey.resize(image.size, Image.Resampling.BICUBIC)
 
 
 class SaliencyWorker:
@@ -49,7 +81,7 @@ class SaliencyWorker:
         """
         if self._pending and not self._pending[-1][1].done():
             return
-        work = self._thread.submit(saliency_map, rgb.copy())
+        work = self._thread.submit(self._map, rgb.copy())
         self._pending.append((capture_s, work))
         if self._in_step:
             work.result()
@@ -64,3 +96,10 @@ class SaliencyWorker:
 
     def close(self) -> None:
         self._thread.shutdown()
+
+    @cached_property
+    def _model(self) -> SaliencyModel:
+        return SaliencyModel()
+
+    def _map(self, rgb: Array) -> Array:
+        return self._model.map(rgb)

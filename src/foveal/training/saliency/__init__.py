@@ -1,0 +1,1 @@
+"""The saliency network and its training on OSIE."""
