@@ -1,0 +1,103 @@
+"""Keeps generated scenes on disk, as arrays and JSON. Nothing in a cache file is ever executed."""
+
+import contextlib
+import dataclasses
+import json
+import logging
+import os
+import sys
+import uuid
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from foveal.core.folders import cache_folder
+from foveal.geometry import Array
+
+log = logging.getLogger(__name__)
+
+MAX_BYTES = 500_000_000
+
+
+def _path(key: str) -> Path:
+    return cache_folder() / "scenes" / f"{key}.npz"
+
+
+def _flatten(root: object) -> dict[str, Array]:
+    """Arrays by name, and `nodes`: each dataclass once, after all that it refers to."""
+    arrays: dict[str, Array] = {}
+    nodes: list[tuple[str, str, dict[str, Any]]] = []
+    seen: dict[int, dict[str, Any]] = {}
+
+    def refer(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return [refer(item) for item in value]
+        if isinstance(value, np.ndarray):
+            arrays[f"a{id(value)}"] = value
+            return {"array": f"a{id(value)}"}
+        if dataclasses.is_dataclass(value):
+            if id(value) not in seen:
+                fields = {f.name: refer(getattr(value, f.name)) for f in dataclasses.fields(value)}
+                nodes.append((type(value).__module__, type(value).__name__, fields))
+                seen[id(value)] = {"node": len(nodes) - 1}
+            return seen[id(value)]
+        return value.item() if isinstance(value, np.generic) else value
+
+    refer(root)
+    return arrays | {"nodes": np.frombuffer(json.dumps(nodes).encode(), np.uint8)}
+
+
+def _rebuild(arrays: dict[str, Array]) -> Any:
+    built: list[Any] = []
+
+    def resolve(value: Any) -> Any:
+        if isinstance(value, list):
+            return tuple(map(resolve, value))
+        if isinstance(value, dict):
+            return arrays[value["array"]] if "array" in value else built[value["node"]]
+        return value
+
+    for module, name, fields in json.loads(arrays["nodes"].tobytes()):
+        kind = getattr(sys.modules[module], name)
+        if not (module.startswith("foveal.") and dataclasses.is_dataclass(kind) and callable(kind)):
+            raise ValueError(f"{module}.{name} is not one of Foveal's data types")
+        built.append(kind(**{field: resolve(value) for field, value in fields.items()}))
+    return built[-1]
+
+
+def fetch(key: str) -> Any:
+    """What was stored under the key; `None` if that is missing or damaged."""
+    path = _path(key)
+    try:
+        with path.open("rb") as file, np.load(file) as archive:
+            found = _rebuild(dict(archive))
+    except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
+        return None
+    with contextlib.suppress(OSError):
+        os.utime(path)
+    return found
+
+
+def store(key: str, root: object) -> None:
+    """Save a tree of dataclasses, tuples and arrays, and drop the least recently used others.
+
+    Readers see a whole file or none. A cache that cannot be written only costs time.
+    """
+    path = _path(key)
+    part = path.with_name(f"{uuid.uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with part.open("wb") as file:
+            np.savez(file, allow_pickle=False, **_flatten(root))
+        part.replace(path)
+    except OSError as error:
+        log.warning("The scene was not cached, so it will be generated again: %s", error)
+    with contextlib.suppress(OSError):  # Another process may hold a file, or have removed it.
+        part.unlink(missing_ok=True)
+        total = 0
+        for entry in sorted(path.parent.iterdir(), key=lambda p: -p.stat().st_mtime_ns):
+            total += entry.stat().st_size
+            if total > MAX_BYTES and entry != path:
+                entry.unlink()

@@ -1,0 +1,1 @@
+"""The built-in worlds, and the shapes and textures that they are generated from."""

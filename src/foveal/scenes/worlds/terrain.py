@@ -1,0 +1,140 @@
+"""Land: the ground underfoot, the mountains behind it, rocks and water."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from foveal.core.scenery import Level, Material, Mesh, Model
+from foveal.geometry import Array, normalized
+from foveal.scenes.layout import Field, Layout
+from foveal.scenes.shapes import merge, model, sheet, stack
+from foveal.scenes.worlds.paint import noise, ramp, texture
+
+MAP_PX = 1024
+CELL_M = 2.0
+AXIS_M = np.r_[-150, -105, -78, -63, -55, np.arange(-50, 51, CELL_M), 55, 63, 78, 105, 150]
+
+
+def swell(rng: Generator, length_m: float, waves: int = 7) -> Field:
+    """A smooth random field of about unit deviation, whose humps are about `length_m` apart."""
+    angles, phases = rng.uniform(0, 2 * np.pi, (2, waves))
+    rates = 2 * np.pi / length_m * rng.uniform(0.6, 1.6, waves)
+    terms = np.c_[rates * np.cos(angles), rates * np.sin(angles), phases].tolist()
+    return lambda x, z: (
+        np.sum([np.sin(a * x + b * z + c) for a, b, c in terms], 0) * (2 / waves) ** 0.5
+    )
+
+
+def away_m(x: Array, z: Array, spots: ArrayLike) -> Array:
+    """The distance to the nearest of `spots` (n, 2)."""
+    distances: Array = np.min(
+        [np.hypot(x - a, z - b) for a, b in np.reshape(spots, (-1, 2)).tolist()], 0
+    )
+    return distances
+
+
+class Terrain:
+    """A grid that is fine where it can be visited, and one painted map over all of it.
+
+    `x`, `z` and `height_m` are those of the map's texels, for painting.
+    """
+
+    def __init__(self, layout: Layout, shape: Field, water_m: float = -np.inf) -> None:
+        self._layout = layout
+        self._nodes = stack(AXIS_M, shape(*np.meshgrid(AXIS_M, AXIS_M)), AXIS_M[:, None])
+        self._axis = np.interp(
+            (np.arange(MAP_PX) + 0.5) / MAP_PX, np.linspace(0, 1, len(AXIS_M)), AXIS_M
+        )
+        self.x, self.z = np.meshgrid(*[self._axis.astype("f4")] * 2)
+        self.height_m = self.height(self._axis, self._axis[:, None]).astype("f4")
+        self._light = np.ones((MAP_PX, MAP_PX), "f4")
+        layout.floor = lambda x, z: np.maximum(self.height(x, z), water_m)
+        layout.dry = lambda x, z: self.height(x, z) > water_m + 0.08
+
+    def height(self, x: Array, z: Array) -> Array:
+        """The height of the triangles that are drawn."""
+        steps = np.arange(len(AXIS_M)) * (1 - 1e-9)
+        u, v = np.interp(x, AXIS_M, steps), np.interp(z, AXIS_M, steps)
+        i, j, nodes = u.astype(np.intp), v.astype(np.intp), self._nodes[..., 1]
+        u, v = u - i, v - j
+        side = np.where(u > v, nodes[j, i + 1], nodes[j + 1, i])
+        heights: Array = (
+            nodes[j, i] * (1 - np.maximum(u, v))
+            + side * abs(u - v)
+            + nodes[j + 1, i + 1] * np.minimum(u, v)
+        )
+        return heights
+
+    def blot(self, spots: ArrayLike, radius_m: float) -> Array:
+        """A map that is 1 at each of `spots` (n, 2) and fades to 0 at `radius_m`."""
+        blots = np.zeros_like(self._light)
+        for x, z in np.reshape(spots, (-1, 2)).tolist():
+            near = tuple(
+                slice(*self._axis.searchsorted([at - radius_m, at + radius_m])) for at in (z, x)
+            )
+            share = ramp(np.hypot(self.x[near] - x, self.z[near] - z), radius_m, 0)
+            blots[near] = np.maximum(blots[near], share)
+        return blots
+
+    def darken(self, spots: ArrayLike, radius_m: float, by: float = 0.45) -> None:
+        """Shade the ground where something keeps the sky's light off it."""
+        self._light *= 1 - by * self.blot(spots, radius_m)
+
+    def finish(self, colors: Array, detail: Array, detail_m: float) -> None:
+        """Add the ground, painted with `colors`, under a detail map that is `detail_m` wide."""
+        cells = len(AXIS_M) - 1
+        painted = texture(colors, self._light)
+        material = Material(painted, "clamp", detail, cells * CELL_M / detail_m)
+        shares = np.linspace(0, 1, cells + 1)
+        ground = sheet(self._nodes.swapaxes(0, 1), material, stack(shares[:, None], shares))
+        self._layout.add_passable("ground", [ground])
+
+
+def ring(radii_m: ArrayLike, sides: int, height: Field) -> Array:
+    """Points (radii, sides + 1, 3) round the origin. With the outermost first, they face up."""
+    turn = np.linspace(0, 2 * np.pi, sides + 1)
+    x, z = np.outer(radii_m, np.cos(turn)), np.outer(radii_m, -np.sin(turn))
+    return stack(x, height(x, z), z)
+
+
+def mountains(
+    layout: Layout, radii_m: ArrayLike, height: Field, paint: Callable[[Array, Array], Array]
+) -> None:
+    """A far range. `paint` colours it from maps of the height and of a fine relief."""
+    points = ring(radii_m, 128, height)
+    reach_m = float(np.max(radii_m))
+    axis = np.linspace(-reach_m, reach_m, MAP_PX, dtype="f4")
+    relief = -np.abs(noise(layout.rng, MAP_PX, 22, 1.2)) + 0.8
+    light = 1 + 0.22 * np.clip(relief - np.roll(relief, 2, 1), -1, 1)
+    colors = paint(height(axis, axis[:, None] + 0 * axis), relief)
+    material = Material(texture(colors, light), "clamp", casts_shadow=False)
+    uvs = points[..., [0, 2]] / (2 * reach_m) + 0.5
+    layout.add_passable("mountains", [sheet(points, material, uvs)])
+
+
+def water(points: Array, colors: ArrayLike) -> Mesh:
+    material = Material(water=True, gloss=1.0, casts_shadow=False)
+    return sheet(points, material, points[..., [0, 2]], colors, (0, 1, 0))
+
+
+def boulder(rng: Generator, material: Material, cap: ArrayLike = 1.0, tall: float = 0.7) -> Model:
+    """A rock about 1 m in radius: a ball cut by random planes. `cap` tints its top, as moss does."""
+    planes, depths = normalized(rng.normal(size=(26, 3))), rng.uniform(0.75, 1.05, 26)
+
+    def rock(rows: int, sides: int) -> Mesh:
+        up, turn = (
+            np.linspace(-0.6, np.pi / 2 - 1e-3, rows)[:, None],
+            np.linspace(0, 2 * np.pi, sides + 1),
+        )
+        ball = stack(np.cos(up) * np.cos(turn), np.sin(up), -np.cos(up) * np.sin(turn))
+        reach = 1 / np.maximum((ball @ planes.T / depths).max(-1, keepdims=True), 0.85)
+        points = ball * reach * (1, tall, 0.85) + (0, 0.15, 0)
+        uvs = stack(np.cos(turn), np.sin(turn)) * (np.pi / 2 - up[..., None]) * 0.5
+        mesh = sheet(points, material, uvs, 0.5 + 0.5 * ramp(ball[..., 1:2], -0.3, 0.4))
+        topped = 1 + (np.asarray(cap) - 1) * ramp(mesh.normals[:, 1:2], 0.55, 0.95)
+        return replace(mesh, colors=mesh.colors * topped)
+
+    return model("rock", [rock(7, 12)], [Level(merge([rock(4, 6)]), 0.25, 30)])
