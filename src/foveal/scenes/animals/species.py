@@ -77,9 +77,15 @@ class Species:
         )
 
 
-def skin(mesh: Mesh, pose: Array) -> Array:
-    """The positions (n, 3) of a skinned mesh's vertices in a pose (j, 3, 4)."""
+def blend_joints(mesh: Mesh, pose: Array) -> Array:
+    """The matrix (n, 3, 4) of each of a skinned mesh's vertices in a pose (j, 3, 4)."""
     assert mesh.joints is not None and mesh.weights is not None
-    blends = (mesh.weights[:, None] @ pose.reshape(-1, 12)[mesh.joints]).reshape(-1, 3, 4)
+    blends: Array = mesh.weights[:, None] @ pose.reshape(-1, 12)[mesh.joints]
+    return blends.reshape(-1, 3, 4)
+
+
+def skin(mesh: Mesh, pose: Array) -> Array:
+    """The positions (n, 3) of a skinned mesh's vertices in a pose."""
+    blends = blend_joints(mesh, pose)
     points: Array = np.vecdot(blends[..., :3], mesh.positions[:, None]) + blends[..., 3]
     return points
