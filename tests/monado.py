@@ -18,7 +18,6 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import platformdirs
-
 from child import call_in_child
 from netns import private_network
 from xvfb import ending, virtual_screen, wait_for

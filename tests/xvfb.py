@@ -8,9 +8,8 @@ import time
 from contextlib import contextmanager
 
 import numpy as np
-from PIL import ImageGrab
-
 from child import call_in_child
+from PIL import ImageGrab
 
 PATIENCE_S = 120
 FOVEAL = (sys.executable, "-m", "foveal")

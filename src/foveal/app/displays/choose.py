@@ -30,7 +30,7 @@ def open_display(options: DisplayOptions) -> Display:
     from foveal.app.displays.openxr.display import XrDisplay
 
     log.info("Using the headset: %s, found through %s.", runtime.system_name, runtime.name)
-    return XrDisplay(runtime, profile, options.size)
+    return XrDisplay(runtime, profile, options)
 
 
 def _desktop(profile: Headset, options: DisplayOptions) -> Display:

@@ -39,27 +39,23 @@ def window_eyes(headset: Headset, size: tuple[int, int], both: bool) -> tuple[Ey
 
 
 class DesktopDisplay:
-    """The picture follows the window's size, unless `options.size` fixes it.
-
-    `both_eyes` may be changed at any time. `quality` is `None` where it is never lowered.
-    """
+    """The picture follows the window's size, unless `options.size` fixes it."""
 
     kind = "desktop"
     eye_gaze: EyeGazePort | None = None
 
     def __init__(self, profile: Headset, options: DisplayOptions) -> None:
-        self.both_eyes = options.both_eyes
         self._profile, self._fixed_size = profile, options.size
         picture = PICTURE_PX
         if options.size:
             picture = (options.size[0] * (1 + options.both_eyes), options.size[1])
         self.window = Window(picture, vsync=True)
-        self.window.inputs.steering = True
+        self.window.both_eyes, self.window.inputs.steering = options.both_eyes, True
         self.gl = self.window.gl
         self.clock: Clock = WallClock()
         self.samples = SAMPLES
         adaptive = options.adaptive and not options.size and is_software(self.gl)
-        self.quality = AdaptiveQuality() if adaptive else None
+        self._quality = AdaptiveQuality() if adaptive else None
         self._said_lowered = False
         self._walker = Walker()
         self._targets: list[Target] = []
@@ -72,7 +68,7 @@ class DesktopDisplay:
         self._last_s: float | None = None
 
     def about(self) -> Mapping[str, Any]:
-        return {**describe_gpu(self.gl), "adaptive_quality": self.quality is not None}
+        return {**describe_gpu(self.gl), "adaptive_quality": self._quality is not None}
 
     def begin_frame(self) -> Frame | None:
         window, inputs = self.window, self.window.inputs
@@ -92,7 +88,7 @@ class DesktopDisplay:
         ahead = (glfw.KEY_W in inputs.down) - (glfw.KEY_S in inputs.down)
         samples = self._walker.advance(now_s, right * speed_mps, ahead * speed_mps)
         self._index += 1
-        return Frame(
+        frame = Frame(
             self._index,
             now_s,
             now_s + period_s,
@@ -105,6 +101,8 @@ class DesktopDisplay:
             visible=window.visible,
             window=window.place(self._boxes[0]) if self._boxes else None,
         )
+        window.frames.append(frame)
+        return frame
 
     def end_frame(self, draw: Callable[[Sequence[Target]], None]) -> None:
         if self.window.visible:
@@ -138,11 +136,11 @@ class DesktopDisplay:
         return None
 
     def _adapt(self, frame_s: float) -> None:
-        if self.quality is None:
+        if self._quality is None:
             return
-        self.quality.update(frame_s)
-        self.samples = self.quality.samples
-        if self.quality.level and not self._said_lowered:
+        self._quality.update(frame_s)
+        self.samples = self._quality.samples
+        if self._quality.level and not self._said_lowered:
             self._said_lowered = True
             log.info(
                 "The CPU is doing the drawing, so the preview lowers its size and antialiasing to "
@@ -152,13 +150,13 @@ class DesktopDisplay:
     def _wanted_view(self) -> tuple[tuple[int, int], bool]:
         """The size of an eye, and whether there are two."""
         if self._fixed_size:
-            return self._fixed_size, self.both_eyes
+            return self._fixed_size, self.window.both_eyes
         size = area = self.window.area()
-        if self.both_eyes:
+        if self.window.both_eyes:
             size = side_by_side([eye.size for eye in self._profile.eyes], area, math.inf)[0][2:]
-        scale = min(self.quality.scale if self.quality else 1, MAX_EYE_PX / max(size))
+        scale = min(self._quality.scale if self._quality else 1, MAX_EYE_PX / max(size))
         width, height = (max(MIN_EYE_PX, round(side * scale)) for side in size)
-        return (width, height), self.both_eyes
+        return (width, height), self.window.both_eyes
 
     def _fit(self, now_s: float) -> None:
         """Follow the window's size once it has stopped changing, and stretch until then."""

@@ -62,7 +62,7 @@ class Inputs:
         return pressed.union(BUTTONS[code] for code in self.down if code in BUTTONS), pressed
 
     def motion(self) -> list[float]:
-        """How far the mouse has turned the view since the last call: cursor units, right and down."""
+        """How far the view was turned since the last call, in cursor units right and down."""
         motion, self._motion = self._motion, [0.0, 0.0]
         return motion
 

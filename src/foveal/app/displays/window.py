@@ -2,7 +2,9 @@
 
 import ctypes
 import sys
+from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -15,13 +17,14 @@ import moderngl
 
 from foveal.app.displays.inputs import Inputs
 from foveal.core.errors import FovealError
-from foveal.core.frame import WindowPlace
+from foveal.core.frame import Frame, WindowPlace
 from foveal.render.context import no_opengl
 from foveal.render.target import Target
 
 PANEL_WIDTH = 340  # at 100% scaling
 MIN_SIZE = (PANEL_WIDTH + 160, 240)
 COARSE_PX = 96
+KEPT_FRAMES = 256
 
 GL_READ_FRAMEBUFFER = 0x8CA8
 GL_FRAMEBUFFER_SRGB = 0x8DB9
@@ -58,7 +61,8 @@ class Window:
     """A window with an OpenGL context. The pictures fill it, but for the panel's strip.
 
     `panel` draws the panel and keeps `panel_px` at its width. While `coarse`, the pictures are
-    shown too blurred to tell how they were drawn. `boxes` are where they were last shown.
+    shown too blurred to tell how they were drawn. `boxes` are where they were last shown, and
+    `frames` are the display's latest. `cleanup` runs before the context goes.
     """
 
     def __init__(
@@ -100,7 +104,9 @@ class Window:
         self._windowed: tuple[int, ...] | None = None
         self.panel: Callable[[], None] | None = None
         self.panel_px = 0
-        self.coarse = False
+        self.coarse = self.both_eyes = False
+        self.frames: deque[Frame] = deque(maxlen=KEPT_FRAMES)
+        self.cleanup = ExitStack()
         self.boxes: list[Box] = []
         self.inputs = Inputs(self.handle)
         self._open(picture, hidden)
@@ -219,4 +225,5 @@ class Window:
         glfw.swap_buffers(self.handle)
 
     def close(self) -> None:
+        self.cleanup.close()
         glfw.terminate()

@@ -36,7 +36,7 @@ class XrCallError(FovealError):
             super().__init__(f"{LOST} ({failed}.)")
         else:
             super().__init__(
-                f"OpenXR's {failed}. Restart the runtime, and run 'foveal doctor' if it happens again."
+                f"OpenXR's {failed}. Restart the runtime; if it recurs, run 'foveal doctor'."
             )
 
 

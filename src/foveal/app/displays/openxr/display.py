@@ -11,6 +11,7 @@ from typing import Any
 
 import xr
 
+from foveal.app.displays.display import DisplayOptions
 from foveal.app.displays.openxr.actions import Actions
 from foveal.app.displays.openxr.binding import graphics_binding, wants_egl
 from foveal.app.displays.openxr.calls import XrCallError
@@ -54,13 +55,12 @@ def eye_size(runtime: Runtime, size: tuple[int, int] | None) -> tuple[int, int]:
 
 
 class XrDisplay:
-    """Takes over `runtime`. `profile` gives only the resting gaze. `both_eyes` is the mirror's."""
+    """Takes over `runtime`. `profile` gives only the resting gaze."""
 
     kind = "xr"
     samples = SAMPLES
 
-    def __init__(self, runtime: Runtime, profile: Headset, size: tuple[int, int] | None) -> None:
-        self.both_eyes = False
+    def __init__(self, runtime: Runtime, profile: Headset, options: DisplayOptions) -> None:
         self._runtime = runtime
         self._cadence = Cadence()
         self._index = -1
@@ -68,7 +68,8 @@ class XrDisplay:
         self._begun = self._visible = False
         self._cleanup = ExitStack()
         try:
-            self._connect(eye_size(runtime, size))
+            self._connect(eye_size(runtime, options.size))
+            self.window.both_eyes = options.both_eyes
             self._wait_for_eyes()
         except BaseException:
             self.close()
@@ -120,6 +121,7 @@ class XrDisplay:
                 log.info("Waiting for the headset: put it on, in view of its tracking.")
                 say_at_s = math.inf
         self._index = -1
+        self.window.frames.clear()
         self._cadence.interrupt()
 
     def about(self) -> Mapping[str, Any]:
@@ -155,7 +157,7 @@ class XrDisplay:
             shown_ns = 0
         now_s = clock.now_s()
         self._index += 1
-        return Frame(
+        frame = Frame(
             self._index,
             now_s,
             max(now_s, clock.from_xr(shown_ns)),
@@ -167,6 +169,8 @@ class XrDisplay:
             session.focused,
             self._visible,
         )
+        self.window.frames.append(frame)
+        return frame
 
     def end_frame(self, draw: Callable[[Sequence[Target]], None]) -> None:
         session, window, swapchains = self._session, self.window, self._swapchains
@@ -178,7 +182,7 @@ class XrDisplay:
             targets = [swapchains.target(name) for name in names]
             draw(targets)
             if mirror:  # now, because the images are the runtime's again once released
-                shown = targets[: 1 + self.both_eyes]
+                shown = targets[: 1 + window.both_eyes]
                 sizes = [target.framebuffer.size for target in shown]
                 window.paint(shown, side_by_side(sizes, window.area(), math.inf))
             swapchains.release(self._views.head, self._views.eyes)

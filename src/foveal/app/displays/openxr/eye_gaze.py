@@ -16,7 +16,7 @@ def require_eye_gaze(runtime: Runtime) -> None:
     if runtime.has_eye_gaze:
         return
     if EYE_GAZE in runtime.extensions:
-        cause = f"{runtime.name} lists {EYE_GAZE}, but reports no eye tracking for {runtime.system_name}"
+        cause = f"{runtime.name} lists {EYE_GAZE}, but reports no eye tracking on this headset"
     else:
         cause = f"{runtime.name} has no eye tracking: it lacks {EYE_GAZE}"
     raise FovealError(

@@ -34,8 +34,8 @@ class Session:
                 raise
             raise FovealError(
                 f"{runtime.name} cannot use the GPU that Foveal draws with, {gpu}. Have Python use "
-                "the GPU that the headset is plugged into: on Windows, add python.exe in Settings > "
-                "Display > Graphics and choose High performance; on Linux, set DRI_PRIME=1, or "
+                "the GPU that the headset is plugged into: on Windows, add python.exe in Settings "
+                "> Display > Graphics and choose High performance; on Linux, set DRI_PRIME=1, or "
                 "__NV_PRIME_RENDER_OFFLOAD=1 and __GLX_VENDOR_LIBRARY_NAME=nvidia."
             ) from None
         self.view = self._space(Reference.VIEW)
