@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from foveal.app.displays.choose import open_display
-from foveal.app.displays.display import DisplayOptions
+from foveal.app.displays.display import Display, DisplayOptions
 from foveal.app.loop import App
 from foveal.core.gaze import TrackerContext
 from foveal.render.renderer import Renderer
@@ -14,15 +14,16 @@ from foveal.trackers.registry import make_tracker
 
 @contextmanager
 def open_app(
-    options: DisplayOptions,
+    options: DisplayOptions | Display,
     tracker: str | None = None,
     *,
     seed: int = 0,
     participant: str | None = None,
 ) -> Iterator[App]:
-    """The app on the chosen display. `tracker` is as `--tracker` takes it."""
+    """The app on the chosen display, or on a given one. `tracker` is as `--tracker` takes it."""
     with ExitStack() as stack:
-        display = stack.enter_context(closing(open_display(options)))
+        display = open_display(options) if isinstance(options, DisplayOptions) else options
+        stack.callback(display.close)
         renderer = stack.enter_context(closing(Renderer(display.gl)))
         source = None
         if tracker:

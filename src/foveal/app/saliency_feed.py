@@ -26,7 +26,7 @@ class SaliencyFeed:
         self._target = Target.create(renderer.gl, _EYE.size)
         self._pixels = renderer.gl.buffer(reserve=IMAGE_PX * IMAGE_PX * 4, dynamic=True)
         self._copying: Frame | None = None
-        self._due_s = 0.0
+        self._period: float | None = None
 
     def update(self, frame: Frame, shot: Shot) -> None:
         """Call once the shot has been drawn."""
@@ -36,15 +36,17 @@ class SaliencyFeed:
             if not wanted:
                 return
             self._worker = SaliencyWorker(in_step=not stage.clock.paced)
-        if self._copying and frame.index >= self._copying.index + _COPY_FRAMES:
+        # A replay can pause and seek, so neither frames nor times need follow each other.
+        if self._copying and abs(frame.index - self._copying.index) >= _COPY_FRAMES:
             rgba = np.frombuffer(self._pixels.read(), np.uint8).reshape(IMAGE_PX, IMAGE_PX, 4)
-            self._worker.submit(rgba[::-1, :, :3], self._copying.time_s)
+            if self._copying.index < frame.index:
+                self._worker.submit(rgba[::-1, :, :3], self._copying.time_s)
             self._copying = None
-        if wanted and frame.visible and not self._copying and frame.time_s >= self._due_s:
+        period = frame.time_s // SALIENCY_PERIOD_S
+        if wanted and frame.visible and not self._copying and period != self._period:
             self._renderer.draw_again(shot, _EYE, self._target)
             self._target.framebuffer.read_into(self._pixels, components=4)
-            self._copying = frame
-            self._due_s = (frame.time_s // SALIENCY_PERIOD_S + 1) * SALIENCY_PERIOD_S
+            self._copying, self._period = frame, period
         stage.arrived_saliency += self._worker.poll(stage.clock.now_s())
 
     def close(self) -> None:

@@ -36,11 +36,15 @@ class HeadlessDisplay:
 
     def begin_frame(self) -> Frame:
         self._index += 1
-        now_s = self._clock.time_s = self._index * STEP_S
+        now_s = self._next_time_s()
         times_s = (now_s - STEP_S / 2, now_s) if self._index else (now_s,)
         samples = tuple(HeadSample(time_s, self.head(time_s)) for time_s in times_s)
         shown_s = now_s + STEP_S
         return Frame(self._index, now_s, shown_s, self.head(shown_s), self.headset.eyes, samples)
+
+    def _next_time_s(self) -> float:
+        self._clock.time_s = self._index * STEP_S
+        return self._clock.time_s
 
     def end_frame(self, draw: Callable[[Sequence[Target]], None]) -> None:
         draw(self.targets)
