@@ -43,7 +43,7 @@ class FreeViewing:
         ):
             stage.use(replace(stage.condition, foveation=PRESETS["off"]))
             stage.console.tell(
-                "Foveation is off, because blur steers the eyes. Give --foveation to record with it."
+                "Foveation is off, because blur steers the eyes. Give --foveation to keep it on."
             )
 
     def activity(

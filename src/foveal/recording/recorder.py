@@ -110,7 +110,8 @@ class Recorder:
                 rows.append(("eyes", PACK["eyes"](at, *_eye(sample.left), *_eye(sample.right))))
             self._valid_samples += sample.valid
         for seen in tick.observations:
-            rows.append(("objects", PACK["objects"](seen.time_s, *seen.objects.ravel().tolist())))
+            values = (seen.time_s, *seen.head_velocity_dps, *seen.objects.ravel().tolist())
+            rows.append(("observations", PACK["observations"](*values)))
         for saliency in tick.saliency:
             values = (saliency.time_s, saliency.arrival_s, *saliency.map.ravel().tolist())
             rows.append(("saliency", PACK["saliency"](number, *values)))

@@ -67,8 +67,8 @@ class SessionScript:
 
     exact = True
 
-    def __init__(self, session: Session) -> None:
-        self.recording = session.recording()
+    def __init__(self, recording: Recording, session: Session) -> None:
+        self.recording = recording
         self._streams = streams = session.streams
         self.times_s: Array = streams["frames"]["time_s"].copy()
         self._events, self._event_frames = session.events, session.event_frames.tolist()
@@ -87,8 +87,8 @@ class SessionScript:
         return self._events[: bisect_left(self._event_frames, index)]
 
     def objects_at(self, time_s: float) -> Array:
-        rows = self._streams["objects"]["objects"]
-        count = self._keys["objects"].searchsorted(time_s + 1e-6)
+        rows = self._streams["observations"]["objects"]
+        count = self._keys["observations"].searchsorted(time_s + 1e-6)
         return rows[count - 1].reshape(3, 3) if count else NO_OBJECTS
 
     def tick(self, index: int) -> Tick:
@@ -220,8 +220,9 @@ class ImportedScript:
 def read_script(path: Path) -> Script:
     """The script of the one recording in a file or folder."""
     file = only_file(path)
+    recording = read_recording(file)
     return (
-        SessionScript(read_session(file))
+        SessionScript(recording, read_session(file))
         if is_session(file)
-        else ImportedScript(read_recording(file))
+        else ImportedScript(recording)
     )

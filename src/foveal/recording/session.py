@@ -21,7 +21,7 @@ from foveal.core.tick import Event
 from foveal.geometry import Array, Gaze
 from foveal.recording.streams import APPLICATION_ID, DTYPES, FORMAT_VERSION
 
-RECORDING_STREAMS = ("frames", "head", "gaze", "objects", "saliency")
+RECORDING_STREAMS = ("frames", "head", "gaze", "observations", "saliency")
 
 
 def is_session(path: Path) -> bool:
@@ -103,8 +103,6 @@ class Session:
     def recording(self) -> Recording:
         """Its gaze data. Gaze counts as valid only while the scene was in plain view."""
         frames, head, gaze, objects, saliency = (self.streams[name] for name in RECORDING_STREAMS)
-        if not len(frames):
-            raise FovealError(f"{self.path} ended before its first frame. Record it again.")
         origin_s, settings = self.origin_s, self.settings
         notes = [] if settings["complete"] else ["The session is incomplete: it was never closed."]
         if settings.get("scene_unseen"):

@@ -53,7 +53,7 @@ _FIELDS: dict[str, list[tuple[str, str, int]]] = {
     ],
     # `sample` is the row in "gaze". An eye is x°, y°, pupil in mm and openness.
     "eyes": [("sample", "I", 1), ("left", "f", 4), ("right", "f", 4)],
-    "objects": [("time_s", "d", 1), ("objects", "f", 9)],
+    "observations": [("time_s", "d", 1), ("head_velocity_dps", "f", 2), ("objects", "f", 9)],
     "saliency": [("frame", "I", 1), ("time_s", "d", 1), ("arrival_s", "d", 1), ("map", "f", 576)],
     "hands": [
         ("frame", "I", 1),

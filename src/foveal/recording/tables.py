@@ -25,6 +25,8 @@ _WORDS |= dict.fromkeys(("true", "yes"), 1.0) | dict.fromkeys(("false", "no"), 0
 # Numbers whose mark cannot be a separator of thousands, and numbers whose marks can.
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|\d{4,})?([.,])\d+|[\d., ]*\d([.,])(?:\d\d?|\d{4,}))(?:e.+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[.,' ]\d{3})+(?:[.,]\d*)?")
+_NUMBERS = re.compile(r"[-+\d.,;\seE]*")
+_QUOTED = re.compile(r'"([^"]*(?:""[^"]*)*)"')
 _FORMULA = re.compile(r"'*\s*[-=+@\t\r]")
 
 
@@ -56,7 +58,8 @@ def _headers(lines: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:
 def has_columns(lines: Sequence[str], columns: Collection[str]) -> bool:
     """Whether one of the `top_lines` is a header with all these columns."""
     keys = set(map(_key, columns))
-    return any(keys.issubset(names) for _, _, names in _headers(lines))
+    likely = [line for line in lines if not _NUMBERS.fullmatch(line)]
+    return any(keys.issubset(names) for _, _, names in _headers(likely))
 
 
 @dataclass(frozen=True)
@@ -123,7 +126,12 @@ class Table:
     @cached_property
     def _regular_lines(self) -> list[str]:
         """The rows, if they are regular enough for numpy's parser, which is ten times as fast."""
-        body, mark = self.body, self.delimiter
+        mark = self.delimiter
+        body = (
+            _QUOTED.sub(lambda cell: re.sub(rf'[{mark}"\n]', "?", cell[1]), self.body)
+            if '"' in self.body
+            else self.body
+        )
         if mark != "," and "," in body:
             if "." in body:
                 return []

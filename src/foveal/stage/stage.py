@@ -75,7 +75,7 @@ class Stage:
         self.playback: Source | None = None
         self.arrived_saliency: list[Saliency] = []
         self.ticks: deque[Tick] = deque(maxlen=KEPT_TICKS)
-        self._watch = GazeWatch(tracker) if tracker else None
+        self._watch: GazeWatch | None = None
         self._observer = Observer()
         self._objects = NO_OBJECTS
         self._events: list[Event] = []
@@ -99,7 +99,14 @@ class Stage:
         self.world = World(scene, seed, start)
         self.world_time_s, self._last_time_s = 0.0, None
         self._standing = [event for event in self._standing if event.kind in STANDING]
-        self.mark("scene", name=scene.name, digest=scene.digest, seed=seed, start=start)
+        self.mark(
+            "scene",
+            name=scene.name,
+            digest=scene.digest,
+            scene_seed=scene.seed,
+            seed=seed,
+            start=start,
+        )
 
     def use(self, condition: Condition, fresh: bool = False) -> None:
         """Switch settings. The predictor keeps its history, unless it changes or `fresh` is set."""
@@ -181,7 +188,9 @@ class Stage:
         objects_at: Callable[[float], Array] | None = None,
     ) -> Tick:
         """Observe and predict. A replay gives its gaze, and may give its objects by time."""
-        if self._watch:
+        if self.tracker:
+            if self._watch is None or self._watch.tracker is not self.tracker:
+                self._watch = GazeWatch(self.tracker)
             samples = self._watch.poll(Sight(frame, self.prompt, self._objects))
             samples = list(map(self.correct, samples)) if self.correct else samples
         saliency, self.arrived_saliency = self.arrived_saliency, []

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from foveal.core.gaze import MAX_GAZE_DEG
 from foveal.core.headset import HEADSETS
 from foveal.core.recording import GazeTrack, HeadTrack, Recording, SGazeColumns
-from foveal.recording.importers.tracks import MAX_GAZE_DEG, check_times
+from foveal.recording.importers.tracks import check_times
 from foveal.recording.tables import read_headerless, top_lines
 
 TEST_SCENE = "6"

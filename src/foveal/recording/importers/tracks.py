@@ -3,12 +3,12 @@
 import numpy as np
 
 from foveal.core.errors import FovealError
+from foveal.core.gaze import MAX_GAZE_DEG
 from foveal.core.recording import GazeTrack, HeadTrack
 from foveal.geometry import Array, gaze_positions_deg, normalized
 from foveal.recording.tables import Table
 
 MAX_HOURS = 24
-MAX_GAZE_DEG = 80.0
 MAX_HEAD_GAP_S = 0.5
 
 
@@ -54,3 +54,9 @@ def gaze_track(time_s: Array, directions: Array) -> GazeTrack:
     gaze_deg = gaze_positions_deg(directions)
     valid = (np.abs(gaze_deg) < MAX_GAZE_DEG).all(axis=1) & (directions[:, 2] < 0)
     return GazeTrack(time_s, time_s, np.where(valid[:, None], gaze_deg, 0.0), valid)
+
+
+def still_head(time_s: Array) -> tuple[HeadTrack, tuple[str, ...]]:
+    """The track for a file that says nothing of the head, and the note that says so."""
+    note = "It has no head columns, so the head is taken to be still."
+    return HeadTrack(time_s, velocity_dps=np.zeros((len(time_s), 2))), (note,)
