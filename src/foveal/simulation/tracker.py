@@ -1,6 +1,7 @@
 """The `simulated` tracker: a simulated eye, seen through a tracker with chosen faults."""
 
 import math
+from collections import deque
 from typing import Annotated, Literal
 
 import numpy as np
@@ -18,6 +19,7 @@ class SimulatedTracker:
 
     `noise_deg` is the standard deviation on each axis. An eye that is not `attentive` ignores
     calibration targets. From `freeze_s` seconds on, the tracker repeats one gaze as valid.
+    `true_gaze` is where the eye points now, without any of these faults.
     """
 
     name = "simulated"
@@ -38,7 +40,9 @@ class SimulatedTracker:
     ) -> None:
         self.delay_ms = latency_ms
         self._rng = np.random.default_rng(context.seed)
-        self._eye = SimulatedEye(self._rng, context.headset.resting_gaze, attentive)
+        self.true_gaze = context.headset.resting_gaze
+        self._eye = SimulatedEye(self._rng, self.true_gaze, attentive)
+        self._under_way = deque([self.true_gaze], maxlen=round(latency_ms * rate_hz / 1000) + 1)
         self._gain = (-gain if "x" in flip else gain, -gain if "y" in flip else gain)
         self._offset_deg = (0.8 * offset_deg, 0.6 * offset_deg)
         self._noise_deg = noise_deg
@@ -59,7 +63,9 @@ class SimulatedTracker:
         samples = []
         while self._start_s + (age_s := self._count / self._rate_hz) <= now_s:
             time_s = self._start_s + age_s
-            eye = self._eye.look(time_s - self.delay_ms / 1000, 1 / self._rate_hz)
+            self.true_gaze = self._eye.look(time_s, 1 / self._rate_hz)
+            self._under_way.append(self.true_gaze)
+            eye = self._under_way[0]
             valid = age_s >= self._freeze_s or self._is_open(age_s)
             if valid and age_s < self._freeze_s:
                 self._gaze = Gaze(self._measured(eye, 0), self._measured(eye, 1))

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from foveal.core.errors import FovealError
+from foveal.core.frame import HeadSample
 from foveal.core.frozen import THINNED_HZ, TRAILING_WINDOW_S, find_frozen
 from foveal.core.gaze import MAX_GAZE_DEG, GazeSample, GazeSource, Sight, Tracker
 from foveal.geometry import Gaze
@@ -50,8 +51,10 @@ class GazeWatch:
             self._frozen_s = None
         elif samples and samples[-1].valid and (tick := int(frame.time_s * KEPT_HZ)) > self._tick:
             self._tick = tick
-            head = frame.head_samples[-1].pose if frame.head_samples else frame.head
-            self._history.append((frame.time_s, *samples[-1].gaze, *head.orientation))
+            newest = samples[-1]
+            heads = frame.head_samples or (HeadSample(frame.time_s, frame.head),)
+            head = min(heads, key=lambda head: abs(head.time_s - newest.time_s))
+            self._history.append((frame.time_s, *newest.gaze, *head.pose.orientation))
             if frame.time_s >= self._check_s:
                 self._check(frame.time_s)
         if self._frozen_s is None:
