@@ -97,9 +97,10 @@ class XrDisplay:
         self._views = Views(self._session, size)
         self._actions = Actions(self._session)
         self._controllers = Controllers(self._actions)
-        self.eye_gaze: EyeGazePort | None = EyeGaze(self._actions, self._clock)
+        gaze = EyeGaze(self._actions, self._clock)
+        self.eye_gaze: EyeGazePort | None = gaze
         self._actions.attach()
-        self._sampler = HeadSampler(self._session, self._clock)
+        self._sampler = HeadSampler(self._session, self._clock, gaze.collect)
         later(self._sampler.close)
         self._session.on_recentre = self._sampler.recentre
         self._session.on_new_mask = self._views.refresh

@@ -1,5 +1,8 @@
 """The headset's own eye tracker: `XR_EXT_eye_gaze_interaction`."""
 
+import threading
+from collections import deque
+
 import xr
 
 from foveal.app.displays.openxr.actions import Actions
@@ -9,6 +12,8 @@ from foveal.app.displays.openxr.timing import XrClock
 from foveal.core.errors import FovealError
 from foveal.core.gaze import GazeSample
 from foveal.geometry import Gaze
+
+KEPT = 2000
 
 
 def require_eye_gaze(runtime: Runtime) -> None:
@@ -26,12 +31,15 @@ def require_eye_gaze(runtime: Runtime) -> None:
 
 
 class EyeGaze:
-    """An `EyeGazePort`. One thread at a time may call `sample`, which need not be the main one."""
+    """An `EyeGazePort`. It reads no gaze until a tracker has asked for it with `require`."""
 
     def __init__(self, actions: Actions, clock: XrClock) -> None:
         self._session, self._clock = actions.session, clock
         self._captured = xr.EyeGazeSampleTimeEXT()
         self._location = xr.SpaceLocation(next=self._captured)
+        self._wanted = False
+        self._samples: deque[GazeSample] = deque(maxlen=KEPT)
+        self._lock = threading.Lock()
         if self._session.runtime.has_eye_gaze:
             action = actions.add("gaze", xr.ActionType.POSE_INPUT)
             actions.bind(
@@ -41,6 +49,18 @@ class EyeGaze:
 
     def require(self) -> None:
         require_eye_gaze(self._session.runtime)
+        self._wanted = True
+
+    def collect(self) -> None:
+        """Call between frames, from any thread: many trackers are faster than the display."""
+        if self._wanted:
+            with self._lock:
+                self._samples.append(self.sample())
+
+    def samples(self) -> list[GazeSample]:
+        """Those collected since the last call and the present one, oldest first, with repeats."""
+        self.collect()
+        return [self._samples.popleft() for _ in range(len(self._samples))]
 
     def sample(self) -> GazeSample:
         """The gaze now. Where the runtime gives no capture time, `time_s` equals `requested_s`.

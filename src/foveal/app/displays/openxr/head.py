@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 
 import xr
 
@@ -16,14 +17,14 @@ KEPT = 2000
 
 
 class HeadSampler:
-    """Asks for the present pose from a thread of its own.
+    """Asks for the present pose from a thread of its own, which calls `also` as often.
 
     Asking for past poses once a frame would need no thread, but runtimes need keep only 50 ms of
     them, and some answer with the newest pose, which makes the velocity wrong.
     """
 
-    def __init__(self, session: Session, clock: XrClock) -> None:
-        self._session, self._clock = session, clock
+    def __init__(self, session: Session, clock: XrClock, also: Callable[[], None]) -> None:
+        self._session, self._clock, self._also = session, clock, also
         self._samples: deque[HeadSample] = deque(maxlen=KEPT)
         self._jumps_s: deque[float] = deque()
         self._stopping = False
@@ -56,6 +57,7 @@ class HeadSampler:
                 session.calls.xrLocateSpace(
                     session.view, session.floor, clock.to_xr(time_s), location
                 )
+                self._also()
             except XrCallError:  # the frame loop's own next call reports a lost runtime
                 location.location_flags = 0
             tracked = location.location_flags & TRACKED == TRACKED
