@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
@@ -10,11 +9,9 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 from foveal.core.errors import FovealError, unknown
 from foveal.core.foveation import PRESETS, Foveation
 from foveal.core.headset import MAX_EYE_PX, MIN_EYE_PX
-from foveal.core.toml import Table, read_toml
+from foveal.core.toml import Table
 
 FORMAT = 1
-DESIGNS = Path(__file__).with_name("designs")
-BUILT_IN = ("paper", "dataset")
 MAX_TRIALS = 2000
 MAX_LATENCY_MS = 2000
 MAX_SECONDS = 3600
@@ -180,12 +177,15 @@ class Design(Table):
     def foveation_of(self, condition: str) -> Foveation:
         return self.conditions[condition].foveation.over(self.foveation)
 
-    def tracker_of(self, condition: str) -> str | None:
-        return self.conditions[condition].tracker or self.tracker
+    @property
+    def trackers(self) -> list[str]:
+        """The study's trackers. The first serves every condition that names none."""
+        named = (self.tracker, *(keys.tracker for keys in self.conditions.values()))
+        return list(dict.fromkeys(filter(None, named)))
 
     def _mistakes(self) -> Iterator[str]:
         yield from self._unknown_conditions()
-        foveations = Field(default_factory=dict)
+        foveations = {}
         for name in self.conditions:
             try:
                 foveations[name] = self.foveation_of(name)
@@ -234,22 +234,6 @@ class Design(Table):
         for place, name in uses:
             if name not in self.conditions:
                 yield f"{place}: {unknown('condition', name, self.conditions)}"
-
-
-def design_path(study: str) -> Path:
-    """The file of a built-in study, or the file that `study` names."""
-    if study in BUILT_IN:
-        return DESIGNS / f"{study}.toml"
-    if not Path(study).is_file():
-        raise FovealError(
-            f"There is no study file {study}. Give a TOML file, paper or dataset; "
-            "`foveal study new` writes a file to start from."
-        )
-    return Path(study)
-
-
-def read_design(path: Path) -> Design:
-    return read_toml(path, Design)
 
 
 def differences(before: Any, after: Any, place: str = "") -> list[str]:

@@ -57,7 +57,7 @@ def enrol(
 ) -> Progress:
     """Store a new participant with the next free place in the counterbalancing."""
 
-    def make(everyone: list[Progress]) -> Enrolment:
+    def make(everyone: list[Progress]) -> list[Progress]:
         same_study = [person for person in everyone if person.design == design]
         peers = [person for person in same_study if person.enrolment.setup == setup]
         if same_study and not peers:
@@ -69,9 +69,10 @@ def enrol(
         number = _free_number(peers, participant, len(design.scenes))
         now = datetime.now(UTC).isoformat(timespec="seconds")
         trials = schedule(design, number)
-        return Enrolment(participant, number, now, dict(fields), version("foveal"), setup, trials)
+        own = Enrolment(participant, number, now, dict(fields), version("foveal"), setup, trials)
+        return [Progress(design, own)]
 
-    return store.enrol(design, make)
+    return store.enrol(make)[0]
 
 
 def _free_number(peers: list[Progress], participant: str, block: int) -> int:

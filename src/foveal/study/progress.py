@@ -105,13 +105,15 @@ class Progress:
         done = sum(trials[a.trial].tested for a in self.attempts if not a.discarded)
         return done, done + sum(trials[index].tested for index in self.queue())
 
-    def level(self, staircase: str) -> float:
-        """Where a staircase stands. Marked and discarded attempts do not move it."""
-        shown = [(self.enrolment.trials[a.trial].shown, a) for a in self.attempts]
+    def level(self, trial: Trial) -> float | None:
+        """Where the trial's staircase stands. Practice, marked and discarded attempts move none."""
+        name = next((name for name in trial.shown if name in self.design.staircases), None)
+        if name is None:
+            return None
+        kept = (a for a in self.attempts if not (a.marked or a.discarded))
         correct = (
-            attempt.chosen != names.index(staircase)
-            for names, attempt in shown
-            if staircase in names and not (attempt.marked or attempt.discarded)
-            if self.enrolment.trials[attempt.trial].tested
+            attempt.chosen != done.shown.index(name)
+            for attempt in kept
+            if (done := self.enrolment.trials[attempt.trial]).tested and name in done.shown
         )
-        return next_level(self.design.staircases[staircase], correct)
+        return next_level(self.design.staircases[name], correct)

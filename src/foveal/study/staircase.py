@@ -52,7 +52,7 @@ def share_correct(
 class Fit:
     """The level of 75% correct with its 95% credible interval.
 
-    Unless it is `within` the staircase's range, the answers only show that it lies beyond an end.
+    Unless it is `within` the levels shown, the answers only tell that it lies beyond them.
     """
 
     threshold: float
@@ -63,27 +63,23 @@ class Fit:
 
 
 def fit_threshold(stairs: Staircase, levels: ArrayLike, correct: ArrayLike) -> Fit:
-    """The posterior median on a grid, with flat priors on the logarithms of both parameters.
+    """The likelihood's maximum on a bounded grid, so it exists even for answers with no error.
 
-    Unlike the likelihood's maximum, it exists for any answers, also for those without an error.
+    The interval has flat priors on the logarithms of the threshold and the spread.
     """
     tested, which = np.unique(np.round(levels, 6), return_inverse=True)
     right = np.bincount(which, np.asarray(correct, float))
     wrong = np.bincount(which) - right
     low, high = np.log(sorted((stairs.start, stairs.limit)))
     reach = high - low
-    thresholds = np.linspace(low - reach / 4, high + reach / 4, 121)
+    thresholds = np.linspace(low - reach / 4, high + reach / 4, 241)
     spreads = reach * np.geomspace(0.02, 0.3, 9)
     share = share_correct(stairs, tested, np.exp(thresholds)[:, None, None], spreads[:, None])
     log_likelihood = np.log(share) @ right + np.log1p(-share) @ wrong
-    posterior = np.exp(log_likelihood - log_likelihood.max())
-    posterior /= posterior.sum()
-    mass = posterior.sum(axis=1)
-    median, *ends = np.interp([0.5, 0.025, 0.975], np.cumsum(mass) - mass / 2, thresholds)
-    return Fit(
-        math.exp(median),
-        math.exp(ends[0]),
-        math.exp(ends[1]),
-        math.exp(posterior.sum(axis=0) @ np.log(spreads)),
-        bool(low <= median <= high),
-    )
+    best, slope = np.unravel_index(log_likelihood.argmax(), log_likelihood.shape)
+    mass = np.exp(log_likelihood - log_likelihood.max()).sum(axis=1)
+    ends = np.interp([0.025, 0.975], (np.cumsum(mass) - mass / 2) / mass.sum(), thresholds)
+    lowest, _, highest = np.exp(np.sort([*ends, thresholds[best]])).tolist()
+    threshold = math.exp(thresholds[best])
+    within = bool(tested[0] <= threshold <= tested[-1])
+    return Fit(threshold, lowest, highest, float(spreads[slope]), within)

@@ -1,5 +1,6 @@
 """Tests of a preference between two conditions, and their power."""
 
+import bisect
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -88,3 +89,18 @@ def power(participants: int, trials: int, preference: float, correlation: float)
     weight = 1 / max(correlation, 1e-6) - 1
     own = rng.beta(preference * weight, (1 - preference) * weight, size)
     return float(np.mean(participant_test(rng.binomial(trials, own) / trials).p < ALPHA))
+
+
+def participants_needed(
+    trials: int, preference: float, correlation: float, most: int
+) -> int | None:
+    """The fewest participants, up to `most`, for 80% power."""
+
+    def enough(count: int) -> bool:
+        return power(count, trials, preference, correlation) >= 0.8
+
+    reach = 8
+    while not enough(reach := min(reach * 2, most)):
+        if reach == most:
+            return None
+    return bisect.bisect_left(range(reach), True, lo=2, key=enough)

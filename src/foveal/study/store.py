@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -19,15 +20,16 @@ FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"FVST")
 _TABLES = (
     """participants (key TEXT PRIMARY KEY, design TEXT, enrolment TEXT,
-        finished INTEGER DEFAULT 0, excluded TEXT DEFAULT '')""",
+        finished INTEGER, excluded TEXT)""",
     """attempts (key TEXT REFERENCES participants ON DELETE CASCADE, serial INTEGER, attempt TEXT,
         PRIMARY KEY (key, serial))""",
     """ratings (key TEXT REFERENCES participants ON DELETE CASCADE, serial INTEGER, rating TEXT,
         PRIMARY KEY (key, serial))""",
     "withdrawals (study TEXT, simulated INTEGER)",
 )
-_ENROLMENT, _ATTEMPT = TypeAdapter(Enrolment), TypeAdapter(Attempt)
-_RATING = TypeAdapter(RatingAnswer)
+_ADAPTERS: dict[type, TypeAdapter[Any]] = {
+    kind: TypeAdapter(kind) for kind in (Enrolment, Attempt, RatingAnswer)
+}
 
 
 def person_key(participant: str) -> str:
@@ -69,8 +71,8 @@ class Store:
         with self._transaction(write=False) as db:
             return db.execute("SELECT * FROM withdrawals").fetchall() if _has_tables(db) else []
 
-    def enrol(self, design: Design, make: Callable[[list[Progress]], Enrolment]) -> Progress:
-        """Add the enrolment that `make` derives from everyone so far, with no one in between."""
+    def enrol(self, make: Callable[[list[Progress]], list[Progress]]) -> list[Progress]:
+        """Add the people whom `make` derives from everyone so far, with no one in between."""
         self.folder.mkdir(parents=True, exist_ok=True)
         with self._transaction() as db:
             if not _has_tables(db):
@@ -78,30 +80,24 @@ class Store:
                 db.execute(f"PRAGMA user_version = {FORMAT}")
                 for table in _TABLES:
                     db.execute(f"CREATE TABLE {table}")
-            enrolment = make(_read(db))
-            db.execute(
-                "INSERT INTO participants (key, design, enrolment) VALUES (?, ?, ?)",
-                (
-                    person_key(enrolment.participant),
-                    design.model_dump_json(),
-                    _ENROLMENT.dump_json(enrolment).decode(),
-                ),
-            )
-        return Progress(design, enrolment)
+            people = make(_read(db))
+            for person in people:
+                key, design = person_key(person.enrolment.participant), person.design
+                row = (key, design.model_dump_json(), _json(person.enrolment), person.finished)
+                db.execute("INSERT INTO participants VALUES (?, ?, ?, ?, '')", row)
+                rows = [(key, at, _json(attempt)) for at, attempt in enumerate(person.attempts)]
+                db.executemany("INSERT INTO attempts VALUES (?, ?, ?)", rows)
+        return people
 
     def add(self, progress: Progress, answer: Attempt | RatingAnswer) -> None:
-        if isinstance(answer, Attempt):
-            row = (len(progress.attempts), _ATTEMPT.dump_json(answer).decode())
-            self._change(progress, "INSERT INTO attempts VALUES (?, ?, ?)", *row)
-            progress.attempts.append(answer)
-        else:
-            row = (len(progress.ratings), _RATING.dump_json(answer).decode())
-            self._change(progress, "INSERT INTO ratings VALUES (?, ?, ?)", *row)
-            progress.ratings.append(answer)
+        table = "attempts" if isinstance(answer, Attempt) else "ratings"
+        kept = getattr(progress, table)
+        self._change(progress, f"INSERT INTO {table} VALUES (?, ?, ?)", len(kept), _json(answer))
+        kept.append(answer)
 
     def revise(self, progress: Progress, serial: int, attempt: Attempt) -> None:
         statement = "UPDATE attempts SET attempt = ?3 WHERE key = ?1 AND serial = ?2"
-        self._change(progress, statement, serial, _ATTEMPT.dump_json(attempt).decode())
+        self._change(progress, statement, serial, _json(attempt))
         progress.attempts[serial] = attempt
 
     def finish(self, progress: Progress) -> None:
@@ -167,18 +163,16 @@ def _has_tables(db: sqlite3.Connection) -> bool:
     return db.execute("SELECT 1 FROM sqlite_master").fetchone() is not None
 
 
+def _json(value: Enrolment | Attempt | RatingAnswer) -> str:
+    return _ADAPTERS[type(value)].dump_json(value).decode()
+
+
 def _read(db: sqlite3.Connection) -> list[Progress]:
-    design_of = cache(Design.model_validate_json)
-    people = {
-        key: Progress(
-            design_of(design), _ENROLMENT.validate_json(enrolment), [], [], bool(end), why
-        )
-        for key, design, enrolment, end, why in db.execute(
-            "SELECT * FROM participants ORDER BY rowid"
-        )
-    }
-    for key, attempt in db.execute("SELECT key, attempt FROM attempts ORDER BY key, serial"):
-        people[key].attempts.append(_ATTEMPT.validate_json(attempt))
-    for key, rating in db.execute("SELECT key, rating FROM ratings ORDER BY key, serial"):
-        people[key].ratings.append(_RATING.validate_json(rating))
+    design_of, people = cache(Design.model_validate_json), {}
+    for key, design, text, finished, why in db.execute("SELECT * FROM participants ORDER BY rowid"):
+        enrolment = _ADAPTERS[Enrolment].validate_json(text)
+        people[key] = Progress(design_of(design), enrolment, [], [], bool(finished), why)
+    for table, kind in (("attempts", Attempt), ("ratings", RatingAnswer)):
+        for key, _, text in db.execute(f"SELECT * FROM {table} ORDER BY key, serial"):
+            getattr(people[key], table).append(_ADAPTERS[kind].validate_json(text))
     return list(people.values())
