@@ -9,7 +9,7 @@ from foveal.scenes.animals.coat import Coat, ramp
 from foveal.scenes.animals.loft import Loft
 
 # For each level, in lengths of the trunk: its tolerance, and the distance that it is used from.
-LEVELS = ((0.0038, 0.0), (0.013, 10.0), (0.05, 36.0))
+LEVELS = ((0.0052, 0.0), (0.014, 9.0), (0.04, 32.0))
 ATLAS_PX = 512
 PAD_PX = 4
 

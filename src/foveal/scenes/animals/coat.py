@@ -53,7 +53,7 @@ class Coat:
         if self.part != "trunk":
             return
         center = self._place[np.linalg.norm(self._place - center, axis=1).argmin()]
-        self.paint("#120d0a", self.patch(center, radius_cm * np.array([1.5, 1.1, 1.5]), 0.2))
+        self.paint("#120d0a", self.patch(center, radius_cm * np.array([1.55, 1.0, 1.4]), 0.2))
         self.paint(iris, self.patch(center, radius_cm * 0.9, 0.15))
         self.paint("#050404", self.patch(center, radius_cm * np.array([0.5, 0.7, 0.5]), 0.2))
         glint = center + radius_cm * np.array([0.2, 0.4, -0.1])

@@ -12,6 +12,7 @@ from foveal.scenes.animals.coat import ramp
 from foveal.scenes.animals.species import REST_FPS, TURN_DEG
 
 CYCLE_FRAMES = 40
+PHASES = np.arange(CYCLE_FRAMES) / CYCLE_FRAMES
 DUTY = 0.625  # The share of a cycle for which a foot is down.
 # When each foot lands: the lateral-sequence walk of nearly all mammals.
 FOOTFALLS = {
@@ -29,24 +30,41 @@ def stand(anatomy: Anatomy) -> Array:
 
 def walk(anatomy: Anatomy) -> Array:
     """One stride. The body dips and the head nods with each step."""
-    phase = np.arange(CYCLE_FRAMES) / CYCLE_FRAMES
-    beat = np.cos(4 * np.pi * (phase - 0.3))
+    beat = np.cos(4 * np.pi * (PHASES - 0.3))
     swing_deg, swings = anatomy.wag
     return _pose(
         anatomy,
-        phase,
+        PHASES,
         stride_m=anatomy.stride_m,
         lift=1.0,
         sink=0.022 + 0.006 * beat,
         stoop=0.1 + 0.018 * beat,
-        tail_deg=swing_deg * np.sin(2 * np.pi * (swings * phase - np.array([[0], [0.12], [0.24]]))),
+        tail_deg=swing_deg
+        * np.sin(2 * np.pi * (swings * PHASES - np.array([[0], [0.12], [0.24]]))),
     )
 
 
 def turn(anatomy: Anatomy, way: int) -> Array:
     """One cycle of steps on the spot, to the right (1) or the left (-1), led by the head."""
-    phase = np.arange(CYCLE_FRAMES) / CYCLE_FRAMES
-    return _pose(anatomy, phase, turn_deg=way * TURN_DEG, lift=0.45, look_deg=way * 22.0)
+    return _pose(anatomy, PHASES, turn_deg=way * TURN_DEG, lift=0.45, look_deg=way * 22.0)
+
+
+def holds(anatomy: Anatomy) -> Array:
+    """Cycles (3, f, j, 3, 4) that lean the legs against the body's three accelerations.
+
+    A time t before or after mid-stance, a foot that stays put is a·t²/2 from where an even pace
+    and turn would have it.
+    """
+    cycles = np.zeros((3, CYCLE_FRAMES, len(JOINTS), 3, 4), np.float32)
+    for (side, leg), footfall in FOOTFALLS.items():
+        sections = anatomy.lofts[leg].sections
+        lean = np.outer(_travel((PHASES - footfall) % 1) ** 2 / 2, (0, -1 / sections[1, 1], 0, 1))
+        turn_rad, stride_m = np.radians(TURN_DEG), anatomy.stride_m
+        ways = np.array([-stride_m * Z, turn_rad * stride_m * X, -turn_rad * sections[-1, 2] * X])
+        for bone in LEG:
+            joint = JOINTS.index(f"{side} {leg} {bone}")
+            cycles[:, :, joint] = ways[:, None, :, None] * lean[:, None]
+    return cycles
 
 
 def idle(anatomy: Anatomy) -> Array:
@@ -160,12 +178,12 @@ def _leg(
         (hip + 0.7 * depth[0], stifle - 0.3 * depth[1]) if fore else (hip, stifle + 0.5 * depth[1])
     )
 
-    # In cycles: a planted foot goes back evenly, and leaves and lands without a jerk.
-    swing = np.maximum(step - DUTY, 0) / (1 - DUTY)
-    travel = DUTY / 2 - step + ramp(swing, 0, 1)
+    swing, travel = np.maximum(step - DUTY, 0) / (1 - DUTY), _travel(step)
     raised = lift * np.sin(np.pi * swing**0.85)
-    forward_m = travel * (stride_m - np.radians(turn_deg) * sign * sections[-1, 0])
-    right_m = travel * np.radians(turn_deg) * toe.real
+    arc = (toe.real + 1j * sign * sections[-1, 0]) * (
+        np.exp(1j * np.radians(turn_deg) * travel) - 1
+    )
+    forward_m, right_m = travel * stride_m + arc.real, arc.imag
     curl = np.exp(-1j * lift * 1.05 * ramp(step, DUTY - 0.15, DUTY + 0.1) * ramp(swing, 0.95, 0.35))
     ankle = toe + forward_m + 0.065j * hip.imag * raised + (fetlock - toe) * curl
 
@@ -190,6 +208,11 @@ def _leg(
         (fetlock, ankle, curl),
     ]
     return [lean @ _planar(spin, end - spin * start) for start, end, spin in moves]
+
+
+def _travel(step: Array) -> Array:
+    """How far ahead a foot is, in strides. It goes back evenly, and swings without a jerk."""
+    return DUTY / 2 - step + ramp(step, DUTY, 1)
 
 
 def _side(points: Array) -> Array:

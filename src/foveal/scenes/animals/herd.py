@@ -14,16 +14,17 @@ from foveal.scenes.animals.species import TURN_DEG, Species
 from foveal.scenes.animals.wander import MARGIN_M, TICK_S, WALK_S, State, Traits, step
 from foveal.scenes.ground import Ground
 
-MAX_ANIMALS = 1000
 HAUNTS = 64
 RECENT_TICKS = 16
 MAX_CHECKPOINTS = 64
 
-# Rows are the coefficients of 1, s and s² in a quadratic B-spline, and in its slope. The curve is
-# smooth, and never leaves the hull of the ticks.
-SPLINE = np.array([[0.5, 0.5, 0], [-1, 1, 0], [0.5, -1, 0.5]])
-SLOPE = np.array([[0, 1, 0], [0, -1, 1], [0, 0, 0]])
-ROW, CENTER, BANK, GAIT = slice(0, 12), slice(12, 15), 15, slice(16, 18)
+# Rows are the coefficients of 1, s, s² and s³ in a cubic B-spline through four ticks, which is
+# smooth and never leaves their hull. From the rates that led to those ticks, SLOPE gives that
+# curve's first derivative and BEND its second.
+SPLINE = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6
+SLOPE = np.array([[0, 1, 1, 0], [0, -2, 2, 0], [0, 1, -2, 1], [0, 0, 0, 0]]) / 2
+BEND = np.diag([1, 2, 3], 1) @ SLOPE / TICK_S
+ROW, CENTER, BANK, GAIT, CHANGE = slice(0, 12), slice(12, 15), 15, slice(16, 18), slice(18, 20)
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,6 @@ class Herds:
 
     def __init__(self, herds: Sequence[Herd], ground: Ground, seed: int) -> None:
         kinds = np.repeat(np.arange(len(herds)), [herd.count for herd in herds] or 0)
-        if len(kinds) > MAX_ANIMALS:
-            raise FovealError(
-                f"The herds have {len(kinds)} animals, over the limit of {MAX_ANIMALS}. "
-                "Lower their counts."
-            )
         species = [herds[kind].species for kind in kinds]
         self._ground, self._seed = ground, seed % 2**64
         random = np.random.default_rng([self._seed, 0])
@@ -111,26 +107,26 @@ class Herds:
         rows = channels[:, ROW].astype(np.float32)
         turned = rows[:, 4:8]
         turned /= np.sqrt(np.vecdot(turned, turned))[:, None]
-        pace, turn = channels[:, GAIT].T
-        joints = self._poser.pose(
-            max(time_s, 0), pace, turn, channels[:, BANK], self._state.rest, self._state.until_s
-        )
+        # The curve at a time is drawn through the next three ticks, so rests keep to their clock.
+        ahead_s, state = max(time_s, 0) + 3 * TICK_S, self._state
+        joints = self._poser.pose(ahead_s, channels[:, BANK:].T, state.rest, state.until_s)
         if time_s < self._first_gone_s:
             return Instances(self._models, rows, joints)
         present = self.present(time_s)
         return Instances(self._models[present], rows[present], joints[present])
 
     def _channels(self, time_s: float) -> Array:
-        """Everything that is interpolated, as (n, 18)."""
+        """Everything that is interpolated, as (n, 20)."""
         tick, share = divmod(max(time_s, 0) / TICK_S, 1)
         if tick != self._tick:
             self._tick = int(tick)
-            states, channels = zip(*(self._at(self._tick + k) for k in range(3)), strict=True)
+            states, channels = zip(*(self._at(self._tick + k) for k in range(4)), strict=True)
             ticks = np.array(channels)
             curves = np.tensordot(SPLINE, ticks, 1)
             curves[..., GAIT] = np.tensordot(SLOPE, ticks[..., GAIT], 1)
-            self._curves, self._state = curves.reshape(3, -1), states[0]
-        values: Array = np.dot((1.0, share, share * share), self._curves)
+            curves[..., CHANGE] = np.tensordot(BEND, ticks[..., GAIT], 1)
+            self._curves, self._state = curves.reshape(4, -1), states[-1]
+        values: Array = np.dot((1.0, share, share**2, share**3), self._curves)
         return values.reshape(len(self), -1)
 
     def _at(self, tick: int) -> tuple[State, Array]:
@@ -162,7 +158,7 @@ class Herds:
         feet = state.place + np.array([[1], [-1], [0.3j], [-0.3j]]) * ahead * span_m
         front, back, right, left = self._ground.sample(self._ground.height_m, feet.real, feet.imag)
         pitch = np.arctan2(front - back, 2 * span_m)
-        channels = np.zeros((len(self), 18))
+        channels = np.zeros((len(self), 20))
         x, y, z = state.place.real, (front + back) / 2, state.place.imag
         channels[:, :4] = np.transpose([x, y, z, self._scales])
         channels[:, 4:8] = look_rotation(np.degrees(state.heading_rad) + 90, np.degrees(pitch))

@@ -86,7 +86,7 @@ class Loft:
                 break
             kept = sorted([*kept, int(errors.argmax())])
         radius_m = np.linalg.norm(self.sections[:, 3:9].reshape(-1, 3), axis=1).mean()
-        sides = math.pi * math.sqrt(radius_m / tolerance_m)
+        sides = math.pi * (radius_m / tolerance_m) ** 0.6
         return along[kept], np.linspace(0, 1, (2 * round(sides / 2) if sides > 3.2 else 3) + 1)
 
     def triangles(self, rings: int, columns: int) -> Array:

@@ -10,7 +10,7 @@ from foveal.core.scenery import Level, Mesh, Model
 from foveal.geometry import Array, Vector
 
 REST_FPS = 15
-TURN_DEG = 45.0
+TURN_DEG = 40.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +19,10 @@ class Species:
 
     A pose is (j, 3, 4) skinning matrices. `walk` (f, j, 3, 4) is one cycle, which takes `period_s`
     and covers `stride_m`. `turns` (2, f, j, 3, 4) are cycles that step `TURN_DEG` to the left and
-    to the right on the spot. Each of `rests` is a clip at `REST_FPS` that starts and ends in
-    `stand`. `center` and `size_m` give the standing animal's bounding box, and no part of it ever
-    lies further than `reach_m` from the vertical axis.
+    to the right on the spot. `holds` (3, f, j, 3, 4) are added to them to keep planted feet still
+    while the animal gains pace, walks a curve and tightens its turn. Each of `rests` is a clip at
+    `REST_FPS` that starts and ends in `stand`. `center` and `size_m` give the standing animal's
+    bounding box, and in no clip does it reach further than `reach_m` from the vertical axis.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Species:
     stand: Array
     walk: Array
     turns: Array
+    holds: Array
     rests: tuple[Array, ...]
     period_s: float
     stride_m: float
@@ -68,6 +70,7 @@ class Species:
             stand,
             walk,
             turns,
+            np.zeros((3, *walk.shape), np.float32),
             tuple(clips),
             period_s,
             stride_m,

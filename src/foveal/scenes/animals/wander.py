@@ -56,7 +56,7 @@ def step(state: State, tick: int, traits: Traits, ground: Ground, seed: int) -> 
 
     ease = TICK_S / EASE_S
     turn = (bearing / traits.turn_rad_s).clip(-1, 1) * walking
-    turn = turn.clip(state.turn - 2 * ease, state.turn + 2 * ease)
+    turn = turn.clip(state.turn - ease, state.turn + ease)
     pace = np.minimum(room_m / (traits.speed_m_s * EASE_S), 1 - 0.5 * np.abs(turn)) * walking
     pace = pace.clip(state.pace - ease, state.pace + ease)
     heading = state.heading_rad + turn * traits.turn_rad_s * TICK_S
@@ -65,8 +65,8 @@ def step(state: State, tick: int, traits: Traits, ground: Ground, seed: int) -> 
     # Steering only makes collisions rare. These two limits rule them out.
     full_m = traits.speed_m_s * TICK_S
     one, toward, gap_m = _neighbours(state.place, traits.reach_m, 2 * full_m.max())
-    closing = np.maximum((ahead[one] * toward.conj()).real, 1e-9)
-    np.minimum.at(pace, one, np.maximum(gap_m, 0) / (2 * closing * full_m[one]))
+    closing_m = (ahead[one] * toward.conj()).real * full_m[one]
+    np.minimum.at(pace, one, _allowance(gap_m / 2, closing_m))
     place = state.place + ahead * pace * full_m
     free = ground.sample(ground.clearance_m, place.real, place.imag) >= traits.reach_m + MARGIN_M
     place = np.where(free, place, state.place)
@@ -80,10 +80,7 @@ def _decide(state: State, time_s: float, traits: Traits, random: np.random.Gener
     due = (state.until_s <= time_s) & (state.pace == 0) & (state.turn == 0)
     rests = due & ((state.rest < 0) | (chance[0] < 0.15))
     clip = (chance[1] * traits.rests_s.shape[1]).astype(np.intp)
-    # The interpolated path trails the ticks, so a rest begins two ticks late.
-    span_s = np.where(
-        rests, traits.rests_s[each, clip] + 2 * TICK_S, np.interp(chance[2], (0, 1), WALK_S)
-    )
+    span_s = np.where(rests, traits.rests_s[each, clip], np.interp(chance[2], (0, 1), WALK_S))
     arrived = np.abs(state.goal - state.place) < 2 * traits.reach_m
     haunt = traits.haunts[each, (chance[3] * traits.haunts.shape[1]).astype(np.intp)]
     return state._replace(
@@ -99,28 +96,25 @@ def _look_ahead(state: State, traits: Traits, ground: Ground) -> tuple[Array, Ar
     sight_m = 2 * EASE_S * traits.speed_m_s
     shares = np.array([0.1, 0.25, 0.45, 0.7, 1.0])
     probes = state.place[:, None] + ways * (shares[:, None] * sight_m)[..., None]
-    clear = (
-        ground.sample(ground.clearance_m, probes.real, probes.imag)
-        >= traits.reach_m[:, None] + MARGIN_M
-    )
-    room_m = np.append(0, shares)[clear.cumprod(0).sum(0)] * sight_m[:, None]
+    spare_m = ground.sample(ground.clearance_m, probes.real, probes.imag) - traits.reach_m[:, None]
+    room_m = np.append(0, shares)[(spare_m > 1.3 * MARGIN_M).cumprod(0).sum(0)] * sight_m[:, None]
+    berth = (spare_m / traits.reach_m[:, None]).clip(0, 0.6).mean(0)
 
     one, toward, gap_m = _neighbours(state.place, traits.reach_m, sight_m.max())
-    closing = np.maximum((ways[one] * toward.conj()[:, None]).real, 1e-9)
-    np.minimum.at(room_m, one, np.maximum(gap_m - MARGIN_M, 0)[:, None] / closing**2)
+    closing = (ways[one] * toward.conj()[:, None]).real
+    np.minimum.at(room_m, one, _allowance(gap_m[:, None] - MARGIN_M, closing**3))
 
     wanted = np.exp(-1j * np.angle(state.goal - state.place))
+    free = room_m / sight_m[:, None]
     # Keeping to the turn that it has begun stops an animal dithering in front of an obstacle.
-    steady = (
-        0.4 * np.cos(BEARINGS)
-        + 0.25
-        * state.turn[:, None]
-        * BEARINGS.clip(-1, 1)
-        * (1 - room_m[:, :1] / sight_m[:, None])
-        * 4
-    )
-    score = (ways * wanted[:, None]).real + steady + 4 * room_m / sight_m[:, None]
+    steady = state.turn[:, None] * BEARINGS.clip(-1, 1) * (1 - free[:, :1])
+    score = 4 * free + 2 * berth + (ways * wanted[:, None]).real + 0.4 * np.cos(BEARINGS) + steady
     return BEARINGS[score.argmax(1)], room_m[:, 0]
+
+
+def _allowance(gap_m: Array, closing: Array) -> Array:
+    """How many times a gap can be closed by so much; without end, where it is opening."""
+    return np.where(closing > 0, np.maximum(gap_m, 0) / np.maximum(closing, 1e-9), np.inf)
 
 
 def _neighbours(place: Array, reach_m: Array, within_m: float) -> tuple[Array, Array, Array]:

@@ -32,13 +32,16 @@ HINTS = {
 def load_species(
     path: Path,
     height_m: float,
-    facing: str = "+z",
+    facing: str | None = None,
     walk: str | None = None,
     idle: str | None = None,
     graze: str | None = None,
 ) -> Species:
-    """The model, scaled to stand `height_m` high. Clips not given are found by name."""
-    if facing not in FACINGS:
+    """The model, scaled to stand `height_m` high.
+
+    Clips that are not given are found by name, and the facing from how the feet move.
+    """
+    if facing is not None and facing not in FACINGS:
         raise unknown("facing", facing, FACINGS)
     with reading(path):
         document = Document(path)
@@ -56,10 +59,13 @@ def load_species(
 
         standing = play("idle", np.zeros(1)) if "idle" in clips else rig.rest
         meshes = merge(rig.meshes)
-        fit = _fit(_points(meshes, rig.pose(standing)[0]), height_m, facing)
+        points = _points(meshes, rig.pose(standing)[0])
+        cycle = _on_the_spot(meshes, rig.pose(play("walk", np.linspace(0, 1, CYCLE_FRAMES + 1))))
+        feet = _feet(meshes, points, cycle)
+        fit = _fit(points, height_m, facing or _facing(feet))
 
-        def pose(posture: Array) -> Array:
-            matrices: Array = fit[:, :3] @ rig.pose(posture)
+        def fitted(pose: Array) -> Array:
+            matrices: Array = fit[:, :3] @ pose
             matrices[..., 3] += fit[:, 3]
             return matrices
 
@@ -68,11 +74,9 @@ def load_species(
             loops = math.ceil(3 / lengths_s[role])
             time_s = np.arange(round(loops * lengths_s[role] * REST_FPS) + 1) / REST_FPS
             fade = ramp(time_s, 0, FADE_S) * ramp(time_s[::-1], 0, FADE_S)
-            rests.append(pose(blend(standing, play(role, time_s / lengths_s[role] % 1), fade)))
-        stand = pose(standing)[0]
-        cycle, stride_m = _on_the_spot(
-            meshes, pose(play("walk", np.linspace(0, 1, CYCLE_FRAMES + 1))), height_m
-        )
+            posture = blend(standing, play(role, time_s / lengths_s[role] % 1), fade)
+            rests.append(fitted(rig.pose(posture)))
+        stand, cycle = fitted(rig.pose(standing)[0]), fitted(cycle)
         # With no clip for turning, it marks time: the walk's rise and fall without its travel.
         marking = stand + (cycle - stand) * np.array([[0], [0.5], [0]])
         return Species.measure(
@@ -83,7 +87,7 @@ def load_species(
             np.array([marking, marking]),
             rests or [np.array([stand] * 2 * REST_FPS)],
             lengths_s["walk"],
-            stride_m,
+            _stride_m(feet @ fit[2, :3], height_m),
         )
 
 
@@ -130,19 +134,34 @@ def _fit(points: Array, height_m: float, facing: str) -> Array:
     return fit
 
 
-def _on_the_spot(meshes: tuple[Mesh, ...], cycle: Array, height_m: float) -> tuple[Array, float]:
-    """A cycle less its root motion and its repeated last frame, and the ground that it covers.
-
-    The stride is how fast the vertices on the ground go back, so that in a herd they stay put.
-    """
+def _on_the_spot(meshes: tuple[Mesh, ...], cycle: Array) -> Array:
+    """A cycle less its root motion, and less its last frame, which repeats the first."""
     drift = (_points(meshes, cycle[-1]) - _points(meshes, cycle[0])).mean(0) * (1, 0, 1)
     cycle[..., 3] -= np.linspace(0, 1, len(cycle))[:, None, None] * drift
-    points = np.array([_points(meshes, pose) for pose in cycle], np.float32)
-    heights_m = np.maximum(points[1:, :, 1], points[:-1, :, 1])
-    down = heights_m <= heights_m.min(1, keepdims=True) + 0.01 * height_m
-    stride_m = float(np.median(np.diff(points[..., 2], axis=0)[down])) * CYCLE_FRAMES
-    # A clip whose feet go nowhere, such as a hover, gets the pace of a typical walk.
-    return cycle[:-1], stride_m if stride_m > 0.1 * height_m else 0.6 * height_m
+    return cycle[:-1]
+
+
+def _feet(meshes: tuple[Mesh, ...], standing: Array, cycle: Array) -> Array:
+    """The tracks (f, n, 3) of the vertices that touch the ground when the animal stands."""
+    soles = standing[:, 1] <= standing[:, 1].min() + 0.02 * np.ptp(standing[:, 1])
+    return np.array([_points(meshes, pose)[soles] for pose in cycle])
+
+
+def _facing(feet: Array) -> str:
+    """The way that feet go while they are lifted; where they hardly move, glTF's usual +Z."""
+    steps = np.roll(feet, -1, 0) - np.roll(feet, 1, 0)
+    lifted = (feet[..., 1] > np.median(feet[..., 1], axis=0))[..., None]
+    x, _, z = (steps * lifted).sum((0, 1))
+    scores = {"+z": max(z, 0.1 * np.abs(steps).sum()), "-z": -z, "+x": x, "-x": -x}
+    return max(scores, key=scores.__getitem__)
+
+
+def _stride_m(back_m: Array, height_m: float) -> float:
+    """The ground that a cycle covers, from how fast the feet (f, n) typically go backwards."""
+    steps_m = np.diff(back_m, axis=0)
+    if np.ptp(back_m, axis=0).mean() < 0.05 * height_m or steps_m.max() <= 0:
+        return 0.6 * height_m  # A hover or a slither gets the pace of an ordinary walk.
+    return float(np.median(steps_m[steps_m > 0])) * CYCLE_FRAMES
 
 
 def _levels(meshes: tuple[Mesh, ...], stand: Array, height_m: float) -> tuple[Level, ...]:

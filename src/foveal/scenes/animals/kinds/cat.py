@@ -7,31 +7,31 @@ from foveal.scenes.animals.coat import Coat, ramp
 
 
 def _paint(coat: Coat) -> None:
-    coat.paint("#d9964c")
+    coat.paint("#c08a4e")
     waver = 0.9 * coat.mottle(2.5)
     ribs = ramp(np.sin(1.9 * coat.forward + 0.25 * coat.up + waver), 0, 0.8)
     bands = ramp(np.sin(2.3 * coat.up + waver), 0.1, 0.8)
     limb = ramp(coat.up, 19, 15) * (coat.part != "trunk")
     coat.paint(
-        "#9c5220", 0.8 * (ribs + (bands - ribs) * limb) * (coat.forward < 21), on="trunk fore hind"
+        "#7f4823", 0.8 * (ribs + (bands - ribs) * limb) * (coat.forward < 21), on="trunk fore hind"
     )
-    coat.paint("#9c5220", 0.8 * ramp(np.sin(coat.along * 9), -0.1, 0.6), on="tail")
+    coat.paint("#7f4823", 0.8 * ramp(np.sin(coat.along * 9), -0.1, 0.6), on="tail")
     coat.paint(
-        "#9c5220", 0.7 * ramp(coat.side, 1.2, 0.3) * (coat.top > 0) * (coat.along < 9), on="trunk"
+        "#7f4823", 0.7 * ramp(coat.side, 1.2, 0.3) * (coat.top > 0) * (coat.along < 9), on="trunk"
     )
     brow = ramp(np.cos(coat.side * 6), 0, 0.8) * coat.patch((23, 33), (3.4, 2.4))
-    coat.paint("#9c5220", 0.8 * brow, on="trunk")
-    coat.paint("#f4ecdd", ramp(coat.top, -0.5, -0.8), on="trunk")
+    coat.paint("#7f4823", 0.8 * brow, on="trunk")
+    coat.paint("#ddd5c6", ramp(coat.top, -0.5, -0.8), on="trunk")
     coat.paint(
-        "#f4ecdd",
+        "#ddd5c6",
         np.maximum(ramp(coat.up + 0.4 * waver, 4.4, 3.4), coat.patch((28.6, 26.6), 2, 0.3)),
     )
-    coat.paint("#c9706c", coat.patch((29.2, 28, 0), (1, 0.5, 0.7), 0.2))
+    coat.paint("#a85d5a", coat.patch((29.2, 28, 0), (1, 0.5, 0.7), 0.2))
     coat.paint(
         "#5a3a30", ramp(coat.along, 12.6, 13) * ramp(abs(coat.up - 26.6), 0.14, 0.04), on="trunk"
     )
-    coat.paint("#e3b0a2", ramp(coat.faces_forward, 0.65, 0.9), on="ear")
-    coat.eye((27.2, 29.9, 1.9), 0.66, iris="#a9bf4a")
+    coat.paint("#c4948a", ramp(coat.faces_forward, 0.65, 0.9), on="ear")
+    coat.eye((27.2, 29.9, 1.9), 0.7, iris="#8f9e45")
 
 
 CAT = Anatomy(
@@ -44,10 +44,10 @@ CAT = Anatomy(
         (8, 27, 9, 13.6, 5.4),
         (12, 27.2, 15.5, 15.3, 4.9),
         (14.5, 28, 18.6, 18.8, 4.3),
-        (16.6, 29.6, 20.4, 22, 3.9),
-        (18.8, 31.8, 21.6, 24, 4),
-        (22, 33.4, 23.2, 24.6, 4.7),
-        (25.6, 32.6, 25.4, 24.9, 4.3),
+        (16.8, 28.9, 20.2, 21.6, 3.8),
+        (18.6, 31, 21.3, 23.6, 4.1),
+        (21.8, 33.4, 23, 24.2, 5),
+        (25.7, 32.8, 25.4, 24.6, 4.6),
         (27.6, 30.4, 27, 25.3, 3),
         (28.7, 28.7, 28.2, 25.7, 1.8),
         (29.2, 28.1, 28.8, 26.3, 1.2),
@@ -78,7 +78,7 @@ CAT = Anatomy(
         (1, -14.9, -19.2, 1.7, 3.5),
         (0, -14.9, -18.9, 1.55, 3.5),
     ),
-    ear=((23, 31, 2.6, 1.1, 2), (23.2, 34, 3.3, 0.7, 1.5), (23.5, 36.8, 3.9, 0.15, 0.2)),
+    ear=((23.2, 30.6, 2.4, 1.5, 2.3), (23.4, 33.4, 3.2, 1, 1.8), (23.9, 36.2, 4, 0.2, 0.25)),
     tail=(
         (-18, 25.5, 0, 1.4, 1.4),
         (-23, 27.5, 0, 1.3, 1.3),

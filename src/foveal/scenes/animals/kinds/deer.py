@@ -8,9 +8,9 @@ from foveal.scenes.animals.loft import strand
 
 
 def _paint(coat: Coat) -> None:
-    coat.paint("#a96a38")
-    coat.paint("#bd8750", 0.8 * ramp(coat.up, 85, 62) + 0.2 * ramp(coat.mottle(7), -1, 1))
-    coat.paint("#84603f", 0.85 * ramp(coat.along, 5.8, 7.5), on="trunk")
+    coat.paint("#92603a")
+    coat.paint("#a67c50", 0.8 * ramp(coat.up, 85, 62) + 0.2 * ramp(coat.mottle(7), -1, 1))
+    coat.paint("#775a3e", 0.85 * ramp(coat.along, 5.8, 7.5), on="trunk")
     coat.paint(
         "#4d321d",
         0.8 * ramp(coat.side, 5, 0) * (coat.top > 0) * ramp(coat.along, 11.5, 10),
@@ -19,26 +19,28 @@ def _paint(coat: Coat) -> None:
     rows = (coat.up - coat.side * 0.45 + 1.1 * coat.mottle(7, 1)) / 6
     columns = (coat.forward + 1.6 * coat.mottle(6, 2)) / 8 + np.floor(rows) * 0.4
     spots = ramp(np.hypot((columns % 1 - 0.5) * 1.1, rows % 1 - 0.5), 0.27, 0.14)
-    coat.paint("#f1e6d0", spots * coat.patch((-10, 91), (48, 21), 0.15) * (coat.side > 2.5))
+    coat.paint("#dcd0b8", spots * coat.patch((-10, 91), (48, 21), 0.15) * (coat.side > 2.5))
     coat.paint("#eadfc9", ramp(coat.top, -0.6, -0.88) * ramp(coat.along, 6.5, 5.5), on="trunk")
-    coat.paint("#e3d5ba", ramp(coat.faces_out, -0.2, -0.8) * ramp(coat.up, 25, 55), on="fore hind")
+    coat.paint("#c4b496", ramp(coat.faces_out, -0.2, -0.8) * ramp(coat.up, 25, 55), on="fore hind")
     coat.paint("#7b5a3a", ramp(coat.up, 42, 18))
     coat.paint("#211b17", ramp(coat.up, 5, 4))
     coat.paint("#3c2a1b", 0.7 * coat.patch((-57, 84), (11, 17), 0.2))
-    coat.paint("#f3eee2", coat.patch((-57, 83), (9, 16), 0.15))
+    coat.paint("#ddd7c9", coat.patch((-57, 83), (9, 16), 0.15))
     coat.paint("#5d3d22", ramp(coat.side, 2, 0.8) * (coat.faces_forward < 0), on="tail")
-    coat.paint("#ece3d2", ramp(coat.top, -0.4, -0.8) * ramp(coat.along, 8.2, 9.2), on="trunk")
-    coat.paint("#d8c6a8", 0.8 * coat.patch((75, 134.5, 6), 3.2) + 0.2 * coat.patch((88, 126), 4))
-    coat.paint("#17120f", coat.patch((93, 126.5), 3.3, 0.2))
+    coat.paint("#d2c7b3", ramp(coat.top, -0.4, -0.8) * ramp(coat.along, 8.2, 9.2), on="trunk")
+    coat.paint(
+        "#d8c6a8", 0.45 * coat.patch((75, 134.5, 6), (3.6, 2.6, 3)) + 0.3 * coat.patch((88, 124), 4)
+    )
+    coat.paint("#17120f", coat.patch((93.8, 126.5), 2.8, 0.2))
     coat.paint(
         "#17120f", ramp(coat.along, 12.4, 13) * ramp(abs(coat.top + 0.4), 0.16, 0.04), on="trunk"
     )
-    coat.paint("#ddc9b2", ramp(coat.faces_forward, 0.5, 0.85), on="ear")
+    coat.paint("#b5a08c", ramp(coat.faces_forward, 0.5, 0.85), on="ear")
     coat.paint("#6f5b43", on="antler")
     coat.paint("#e6dcc3", ramp(coat.along, 0.6, 2), on="tine")
     coat.paint("#6f5b43", ramp(coat.along, 1.6, 0.4), on="tine")
     coat.paint("#e6dcc3", ramp(coat.along, 3.5, 5), on="antler")
-    coat.eye((75.5, 134.5, 6), 1.45)
+    coat.eye((75.5, 134.5, 6), 1.3)
 
 
 DEER = Anatomy(
@@ -51,8 +53,8 @@ DEER = Anatomy(
         (22, 103, 26, 58, 15),
         (32, 105, 44, 67, 12.5),
         (40, 111, 53, 84, 10),
-        (48, 121, 60, 101, 8),
-        (56, 133, 65, 116, 6.5),
+        (47, 121.5, 61, 100, 8.6),
+        (55, 133, 66, 115, 7),
         (66, 141, 69, 122, 6.8),
         (77, 139, 74, 122, 6.9),
         (84, 133.5, 81, 122, 4.2),

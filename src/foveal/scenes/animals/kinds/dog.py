@@ -5,24 +5,24 @@ from foveal.scenes.animals.coat import Coat, ramp
 
 
 def _paint(coat: Coat) -> None:
-    coat.paint("#b67c3f")
-    coat.paint("#d9b27c", 0.7 * ramp(coat.up, 36, 12) + 0.3 * ramp(coat.mottle(4), -1, 1))
-    coat.paint("#e6d0a8", ramp(coat.top, -0.55, -0.95), on="trunk")
-    shag = 0.25 * coat.mottle(1.5)
-    coat.paint("#241d1a", ramp(coat.patch((-7, 59), (28, 15), 0.7) + shag, 0.2, 0.8))
+    coat.paint("#9f6d3a")
+    coat.paint("#bf9b6b", 0.7 * ramp(coat.up, 36, 12) + 0.3 * ramp(coat.mottle(4), -1, 1))
+    coat.paint("#cdb78f", ramp(coat.top, -0.55, -0.95), on="trunk")
+    shag = 0.05 * coat.mottle(1.5)
+    coat.paint("#241d1a", ramp(coat.patch((-7, 59), (30, 17), 0.7) + shag, 0.15, 0.85))
     coat.paint("#4a3423", 0.7 * ramp(coat.top + shag, 0.3, 1) * ramp(coat.along, 11, 9), on="trunk")
     coat.paint("#241d1a", ramp(coat.along + 1.8 * coat.faces_up + shag, 2.2, 4), on="tail")
     coat.paint("#2b211c", ramp(coat.along + 0.2 * coat.top, 11.4, 12.4), on="trunk")
-    coat.paint("#4a3423", 0.8 * coat.patch((51, 74, 3.6), 2.6, 0.8))
+    coat.paint("#3a2a1e", 0.85 * coat.patch((51.5, 75.5, 3.6), (4, 3, 3), 0.8))
     coat.paint("#0b0a0a", coat.patch((63.5, 70.3), 2, 0.2))
     coat.paint(
         "#0b0a0a", ramp(coat.along, 11.6, 12) * ramp(abs(coat.top + 0.4), 0.16, 0.04), on="trunk"
     )
     coat.paint("#33261e", on="ear")
-    coat.paint("#bd9470", ramp(coat.faces_forward, 0.65, 0.92), on="ear")
+    coat.paint("#94725a", ramp(coat.faces_forward, 0.65, 0.92), on="ear")
     collar = ramp(abs(coat.along - 8.3), 0.24, 0.18)
-    coat.paint("#a8231d", collar, on="trunk")
-    coat.eye((51.6, 74.6, 3.6), 0.9, iris="#7a4418")
+    coat.paint("#8c1f1a", collar, on="trunk")
+    coat.eye((51.6, 74.6, 3.6), 0.9, iris="#4d2a10")
 
 
 DOG = Anatomy(
@@ -69,7 +69,7 @@ DOG = Anatomy(
         (2, -30.2, -37.6, 2.7, 7),
         (0, -30, -37.2, 2.6, 7),
     ),
-    ear=((43, 76, 4, 1.7, 3), (43, 82.5, 5.4, 1.2, 2.9), (43.8, 89.5, 6.4, 0.3, 0.4)),
+    ear=((43, 75.5, 4, 2.4, 3.2), (43, 81.5, 5.6, 1.7, 3.4), (44, 88, 6.8, 0.4, 0.5)),
     tail=(
         (-31, 55, 0, 2, 2),
         (-39, 52, 0, 2.8, 2.4),

@@ -6,21 +6,21 @@ from foveal.scenes.animals.loft import strand
 
 
 def _paint(coat: Coat) -> None:
-    coat.paint("#7d4524")
-    coat.paint("#9a5c30", 0.7 * coat.patch((-52, 128), (26, 22), 0.9))
-    coat.paint("#9a5c30", 0.6 * coat.patch((50, 120), (16, 26), 0.9))
-    coat.paint("#935630", 0.6 * coat.patch((4, 118), (24, 20), 0.9))
+    coat.paint("#68402a")
+    coat.paint("#835436", 0.7 * coat.patch((-52, 128), (26, 22), 0.9))
+    coat.paint("#835436", 0.6 * coat.patch((50, 120), (16, 26), 0.9))
+    coat.paint("#7c4f33", 0.6 * coat.patch((4, 118), (24, 20), 0.9))
     coat.paint(
         "#4e2914",
         0.45 * coat.patch((-25, 112), (6, 24), 1) + 0.4 * coat.patch((29, 105), (5, 24), 1),
     )
     coat.paint("#4e2914", 0.5 * ramp(coat.faces_up, 0.75, 1) + 0.1 * ramp(coat.mottle(9), -1, 1))
     coat.paint("#1f1815", ramp(coat.up + 3 * coat.mottle(6), 76, 48))
-    coat.paint("#e2dacb", ramp(coat.up + 2 * coat.mottle(4), 29, 26), on="hind")
+    coat.paint("#cfc7b8", ramp(coat.up + 2 * coat.mottle(4), 29, 26), on="hind")
     coat.paint("#4a423a", ramp(coat.up, 8, 7))
     coat.paint("#2b201c", ramp(coat.along, 12.2, 13.3), on="trunk")
     blaze = ramp(coat.side + 1.2 * abs(coat.along - 11.1), 4, 3.2) * (coat.top > 0)
-    coat.paint("#ebe5d8", blaze, on="trunk")
+    coat.paint("#d6d0c3", blaze, on="trunk")
     coat.paint("#0d0a09", coat.patch((143, 147, 4.5), (2, 2.6, 2.6)))
     coat.paint(
         "#0d0a09", ramp(coat.along, 12.7, 13) * ramp(abs(coat.top + 0.45), 0.1, 0.03), on="trunk"
@@ -28,7 +28,8 @@ def _paint(coat: Coat) -> None:
     coat.paint("#2b1c14", ramp(coat.faces_forward, 0.4, 0.9), on="ear")
     coat.paint("#1d1714", on="mane forelock tail")
     coat.paint("#3a2c24", ramp(coat.mottle(2), 0, 1), on="mane forelock tail")
-    coat.eye((123, 180, 10), 2.1)
+    coat.paint("#2b201c", 0.6 * coat.patch((123, 180, 10), 5, 0.8))
+    coat.eye((123, 180, 10), 2.0)
 
 
 HORSE = Anatomy(
@@ -46,8 +47,8 @@ HORSE = Anatomy(
         (113, 198, 108, 169, 9.5),
         (127, 186, 112, 161, 10.8),
         (136, 170, 123, 156, 7.4),
-        (145, 153, 132, 144, 6.2),
-        (147, 144, 137, 138, 5.2),
+        (145.5, 154, 131, 144, 7),
+        (148, 145, 136, 138, 6),
     ),
     fore=(
         (142, 50, 34, 3, 9),

@@ -8,8 +8,8 @@ from foveal.scenes.animals.loft import strand
 
 
 def _paint(coat: Coat) -> None:
-    coat.paint("#8f7659")
-    coat.paint("#b09a7a", 0.8 * coat.patch((-8, 76), (30, 13), 0.9))
+    coat.paint("#826c53")
+    coat.paint("#9f8b6e", 0.8 * coat.patch((-8, 76), (30, 13), 0.9))
     coat.paint(
         "#66503a", 0.25 * ramp(coat.mottle(5), -1, 1) + 0.6 * coat.patch((42, 62), (18, 26), 0.8)
     )
@@ -19,7 +19,7 @@ def _paint(coat: Coat) -> None:
     coat.paint("#3b2e23", ramp(coat.up + 8 * coat.top * -1, 52, 28), on="fore hind")
     coat.paint("#d9cdb5", 0.8 * ramp(coat.top, -0.3, -0.8) * ramp(coat.up, 30, 24), on="fore hind")
     coat.paint("#1d1916", ramp(coat.up, 5, 4))
-    coat.paint("#e6ddca", coat.patch((-53, 73), (8, 13), 0.3))
+    coat.paint("#cfc6b2", coat.patch((-53, 73), (8, 13), 0.3))
     coat.paint("#5a4533", 0.7 * ramp(coat.along, 10.5, 12) * ramp(coat.top, 0, 0.8), on="trunk")
     coat.paint("#cdbfa6", 0.8 * ramp(coat.along, 12.6, 13.5), on="trunk")
     coat.paint("#1b1613", coat.patch((83.5, 97), 2.2, 0.3))
@@ -28,9 +28,9 @@ def _paint(coat: Coat) -> None:
     )
     coat.paint("#cdbfa6", ramp(coat.faces_forward, 0.5, 0.85), on="ear")
     coat.paint("#33271d", on="tail beard")
-    coat.paint("#85765f", on="horn")
-    ridges = ramp(np.sin(coat.along * 17), -0.2, 0.7) * ramp(coat.along, 6.8, 5.5)
-    coat.paint("#43382c", 0.8 * ridges, on="horn")
+    coat.paint("#75695a", on="horn")
+    ridges = ramp(np.sin(coat.along * 22), -0.2, 0.7) * ramp(coat.along, 6.8, 5.5)
+    coat.paint("#43382c", 0.6 * ridges * ramp(abs(coat.top), -0.6, 0.9), on="horn")
     coat.eye((69.5, 108.5, 6.5), 1.35, iris="#a87a2c")
 
 
@@ -94,7 +94,7 @@ IBEX = Anatomy(
                 (10, 126, 26, 0.4, 0.4),
             ),
         ),
-        strand("beard", ((74, 95, 0, 3, 2), (73, 88, 0, 2.8, 1.8), (73.5, 80, 0, 0.5, 0.4))),
+        strand("beard", ((74, 95, 0, 3, 2), (73, 88, 0, 2.8, 1.8), (73.5, 83, 0, 0.5, 0.4))),
     ),
     paint=_paint,
     stride_m=0.8,
