@@ -91,7 +91,7 @@ def _hands(session: Session) -> pd.DataFrame:
 
 
 def tables_of(recording: Recording, path: Path | None = None) -> dict[str, pd.DataFrame]:
-    """The tables that it has rows for. With the `path` of a session, they hold all that it logged."""
+    """The tables that it has rows for. With the `path` of a session, all that it logged."""
     head, gaze = recording.head, recording.gaze
     session = read_session(path, SESSION_EXTRAS) if path and is_session(path) else None
     about = {

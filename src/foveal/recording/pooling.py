@@ -14,8 +14,8 @@ def one_source(recordings: Iterable[Recording]) -> Iterator[Recording]:
             first = first or recording
             if recording.source != first.source:
                 raise FovealError(
-                    f"{first.name} holds {first.source} gaze and {recording.name} {recording.source} "
-                    "gaze, and those are never pooled. Give recordings of one source at a time; "
-                    "foveal inspect shows each one's."
+                    f"{first.name} holds {first.source} gaze and {recording.name} holds "
+                    f"{recording.source} gaze, and those are never pooled. Give recordings of one "
+                    "source at a time; foveal inspect shows each one's."
                 )
         yield recording

@@ -62,8 +62,8 @@ def without_frozen_gaze(recording: Recording) -> Recording:
     for reason, frozen in find_frozen(gaze.time_s, gaze.gaze_deg, gaze.valid, orientations).items():
         valid = valid & ~frozen
         notes += (
-            f"The gaze is frozen, {reason}, in {frozen.mean():.0%} of the samples. "
-            "Those are left out of training and scores.",
+            f"The gaze is frozen, {reason}, in {frozen.sum() / gaze.valid.sum():.0%} of the valid "
+            "samples. Those are left out of training and scores.",
         )
     return replace(recording, gaze=replace(gaze, valid=valid), notes=notes)
 

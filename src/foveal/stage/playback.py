@@ -8,6 +8,7 @@ from foveal.core.clock import SteppedClock
 from foveal.core.errors import FovealError
 from foveal.core.foveation import Foveation
 from foveal.core.frame import Frame
+from foveal.core.headset import Eye
 from foveal.core.tick import Event, Tick
 from foveal.geometry import Gaze
 from foveal.predictors.registry import describe_predictor, predictor_names
@@ -37,7 +38,6 @@ class Playback:
         self.position_s = 0.0
         self.duration_s = float(script.times_s[-1] - script.times_s[0])
         self.paused = False
-        self.reproduced = True
         self._stage, self._script, self._chosen = stage, script, dict(chosen)
         self._as_drawn = self._foreign_predictor = as_drawn
         self._follows_scene = script.exact and not stage.world
@@ -75,27 +75,25 @@ class Playback:
         times_s = self._script.times_s
         self._notice_changes()
         if self._sought_s is not None:
-            self._jump(self._index_at(self._sought_s), frame)
+            self._jump(self._index_at(self._sought_s), frame.eyes)
         elif self.wall and self._shown_s is not None and not self.paused:
             self.position_s += min(frame.time_s - self._shown_s, MAX_STEP_S)
         elif not (self.wall or self.paused or self.finished):
             self.position_s = float(times_s[self._next] - times_s[0])
         self._shown_s = frame.time_s
-        self.play_to(self.position_s, frame)
-        assert self._shown is not None
-        shown = replace(self._shown, frame=replace(self._shown.frame, eyes=frame.eyes))
-        if not self._foreign_predictor:  # so that a change shows while paused, too
-            wanted = self._stage.condition.foveation
-            shown = replace(shown, foveation=wanted) if self.paused else shown
+        tick = self.play_to(self.position_s, frame.eyes)
         # What came with a frame is reported once, however long the frame stays.
-        self._shown = replace(self._shown, gaze_samples=(), saliency=(), observations=(), events=())
-        return shown
+        self._shown = replace(tick, gaze_samples=(), saliency=(), observations=(), events=())
+        # While nothing plays, a change of foveation in the panel still shows.
+        foveation = self._chosen.get("foveation") if self.paused or self.finished else None
+        seen = replace(tick.frame, eyes=frame.eyes)
+        return replace(tick, frame=seen, foveation=foveation or tick.foveation)
 
-    def play_to(self, position_s: float, frame: Frame) -> Tick:
-        """Play on to a position, and return the tick there. `frame` is the display's."""
+    def play_to(self, position_s: float, eyes: tuple[Eye, ...] = ()) -> Tick:
+        """Play on to a position, and return the tick there. `eyes` serve a script with none."""
         self.position_s = min(position_s, self.duration_s)
         for index in range(self._next, self._index_at(self.position_s) + 1):
-            self._shown = self._stage.keep(self._play(index, frame, self._scene_differs))
+            self._shown = self._stage.keep(self._play(index, eyes))
         assert self._shown is not None
         return self._shown
 
@@ -115,7 +113,7 @@ class Playback:
             self._foreign_predictor &= "predictor" not in self._chosen
             self._condition = stage.condition
 
-    def _jump(self, index: int, frame: Frame) -> None:
+    def _jump(self, index: int, eyes: tuple[Eye, ...]) -> None:
         stage, times_s = self._stage, self._script.times_s
         if stage.recorder:
             stage.stop_recording()
@@ -133,10 +131,10 @@ class Playback:
         stage.ticks.clear()
         stage.arrived_saliency.clear()
         for before in range(first, index):
-            self._play(before, frame, recorded_objects=True)
+            self._play(before, eyes, recorded_objects=True)
         self._next, self._sought_s = index, None
 
-    def _play(self, index: int, frame: Frame, recorded_objects: bool) -> Tick:
+    def _play(self, index: int, eyes: tuple[Eye, ...], recorded_objects: bool = False) -> Tick:
         stage, cue = self._stage, self._script.tick(index)
         self._next = index + 1
         for event in cue.events:
@@ -147,11 +145,12 @@ class Playback:
             return cue
         if self.has_saliency:
             stage.arrived_saliency = list(cue.saliency)
-        played = cue.frame if cue.frame.eyes else replace(cue.frame, eyes=frame.eyes)
+        played = cue.frame if cue.frame.eyes else replace(cue.frame, eyes=eyes)
         objects_at = self._script.objects_at if recorded_objects or self._scene_differs else None
         tick = stage.decide(played, cue.gaze_samples, objects_at)
         if self._foreign_predictor:
-            return replace(tick, prediction=cue.prediction, fovea=cue.fovea)
+            foveation = self._chosen.get("foveation", cue.foveation)
+            return replace(tick, prediction=cue.prediction, fovea=cue.fovea, foveation=foveation)
         return tick
 
     def _follow(self, event: Event) -> None:
@@ -186,7 +185,6 @@ class Playback:
             problem = "" if scene.digest == details["digest"] else "has changed since"
         self._world, self._scene_differs = stage.world, bool(problem)
         if problem:
-            self.reproduced = False
             self._tell_once(
                 f"The session's scene '{name}' {problem}, so the picture cannot be reproduced. "
                 "Its head, gaze and objects play as they were recorded."

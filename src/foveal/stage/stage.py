@@ -75,7 +75,7 @@ class Stage:
         self.playback: Source | None = None
         self.arrived_saliency: list[Saliency] = []
         self.ticks: deque[Tick] = deque(maxlen=KEPT_TICKS)
-        self._watch: GazeWatch | None = None
+        self._watch: tuple[Tracker, GazeWatch] | None = None
         self._observer = Observer()
         self._objects = NO_OBJECTS
         self._events: list[Event] = []
@@ -121,6 +121,9 @@ class Stage:
             self.predictor: Predictor = predictor
             self._predictions.clear()
         self.condition = condition
+        # Of the changes between two frames, only the outcome is logged.
+        fresh |= any(e.kind == "condition" and e.details["fresh"] for e in self._events)
+        self._events = [event for event in self._events if event.kind != "condition"]
         model = describe_predictor(self.predictor)
         self.mark("condition", **asdict(condition), fresh=fresh, model=model)
 
@@ -189,9 +192,9 @@ class Stage:
     ) -> Tick:
         """Observe and predict. A replay gives its gaze, and may give its objects by time."""
         if self.tracker:
-            if self._watch is None or self._watch.tracker is not self.tracker:
-                self._watch = GazeWatch(self.tracker)
-            samples = self._watch.poll(Sight(frame, self.prompt, self._objects))
+            if self._watch is None or self._watch[0] is not self.tracker:
+                self._watch = (self.tracker, GazeWatch(self.tracker))
+            samples = self._watch[1].poll(Sight(frame, self.prompt, self._objects))
             samples = list(map(self.correct, samples)) if self.correct else samples
         saliency, self.arrived_saliency = self.arrived_saliency, []
         self._observer.feed(frame.head_samples, samples, saliency)
