@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from foveal.calibration.validation import TargetQuality, Validation
+from foveal.core.gaze import GazeSource
 from foveal.geometry import Array
 
 WIDTH_PX, HEIGHT_PX, HEADER_PX = 1280, 1120, 100  # drawn at twice the size, for smooth lines
@@ -14,7 +15,9 @@ INK, FAINT, GRID = "#202124", "#80868b", "#e8eaed"
 GOOD, BAD = "#0072b2", "#d55e00"
 
 
-def plot_calibration(points: Sequence[TargetQuality], validation: Validation | None) -> Array:
+def plot_calibration(
+    points: Sequence[TargetQuality], validation: Validation | None, source: GazeSource
+) -> Array:
     """RGB bytes: the fitted `points` in grey, and each validation target with its samples."""
     image = Image.new("RGB", (WIDTH_PX, HEIGHT_PX), "white")
     draw = ImageDraw.Draw(image)
@@ -55,6 +58,8 @@ def plot_calibration(points: Sequence[TargetQuality], validation: Validation | N
             figure = "no gaze" if math.isnan(t.accuracy_deg) else f"{t.accuracy_deg:.2f}°"
             mark(t, color, validation.threshold_deg, figure)
         title = f"{'Passed' if validation.passed else 'Failed'}: {validation.figures()}"
+    if source == GazeSource.SIMULATED:
+        title = f"Simulated. {title}"
     draw.rectangle((0, 0, WIDTH_PX, HEADER_PX), "white")
     draw.text((20, 14), title, GOOD if validation and validation.passed else BAD, large)
     legend = "Numbers: calibration targets.   Letters: validation targets, ringed at the threshold."

@@ -25,7 +25,7 @@ from foveal.calibration.validation import TargetQuality, Validation, measure_tar
 from foveal.core.errors import FovealError
 from foveal.core.gaze import GazeSource
 from foveal.core.tick import Activity
-from foveal.geometry import Array, Gaze
+from foveal.geometry import Gaze
 from foveal.stage.stage import Stage
 
 THRESHOLD_DEG = 1.5
@@ -66,9 +66,6 @@ class Outcome:
     @property
     def passed(self) -> bool:
         return not self.reason
-
-    def picture(self) -> Array:
-        return plot_calibration(self.points, self.validation)
 
     def summary(self) -> dict[str, Any]:
         """For JSON. A failure before validation has no figures."""
@@ -242,7 +239,9 @@ class Calibration:
         console.status = f"Calibration {verdict}"
         if attended(self._stage) or outcome.passed:  # an unattended failure is the caller's to tell
             console.tell(console.status)
-        console.pictures["Calibration"] = outcome.picture()
+        console.pictures["Calibration"] = plot_calibration(
+            outcome.points, outcome.validation, self._tracker.source
+        )
 
     def _review(self) -> Activity[str]:
         stage, outcome = self._stage, self.outcome
@@ -285,6 +284,7 @@ def _validation(
 def _check(
     stage: Stage, plan: Plan, profile: Profile | None, kind: str, places: Places
 ) -> Activity[Validation]:
+    assert stage.tracker
     with curtained(stage):
         if profile is not profile_in_use(stage):
             yield from _load_model(stage, profile)
@@ -295,7 +295,7 @@ def _check(
     )
     stage.mark(kind, **validation.summary())
     stage.console.tell(f"{kind.replace('-', ' ').capitalize()} {validation.headline()}")
-    stage.console.pictures["Calibration"] = plot_calibration((), validation)
+    stage.console.pictures["Calibration"] = plot_calibration((), validation, stage.tracker.source)
     return validation
 
 

@@ -22,7 +22,8 @@ class GazeSource(StrEnum):
     SIMULATED = "simulated"
 
 
-@dataclass(frozen=True, slots=True)
+# Samples are never changed, but are not frozen: that makes them five times as slow to build.
+@dataclass(slots=True)
 class EyeDetail:
     """What some trackers tell about one eye; NaN where they do not."""
 
@@ -31,7 +32,7 @@ class EyeDetail:
     openness: float = float("nan")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class GazeSample:
     """One measurement, on the run's clock.
 
@@ -65,8 +66,8 @@ class EyeGazePort(Protocol):
     def require(self) -> None:
         """Raise `FovealError`, with the remedy, unless the system reports gaze."""
 
-    def sample(self) -> GazeSample:
-        """The newest gaze, which may repeat the one before."""
+    def samples(self) -> Sequence[GazeSample]:
+        """What was read since the last call, and the gaze now; oldest first, with repeats."""
 
 
 @dataclass(frozen=True)

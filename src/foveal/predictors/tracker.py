@@ -25,19 +25,21 @@ class GazeFilter:
         self._time_s = self._saccade_s = -math.inf
         self._scatter_deg = 0.0
 
-    def add(self, time_s: float, x_deg: float, y_deg: float) -> None:
+    def add(self, time_s: float, gaze: Gaze) -> None:
+        # Plain comparisons: at 1 kHz, calls of min and max would double the cost.
         step_s, self._time_s = time_s - self._time_s, time_s
-        right_deg, up_deg = x_deg - self.x_deg, y_deg - self.y_deg
+        right_deg, up_deg = gaze[0] - self.x_deg, gaze[1] - self.y_deg
         distance_deg = math.hypot(right_deg, up_deg)
-        limit_deg = max(SACCADE_DEG, 3 * self._scatter_deg)
-        if distance_deg > limit_deg or not 0 <= step_s < SILENCE_S:
-            self._saccade_s, distance_deg, step_s = time_s, limit_deg, min(abs(step_s), SILENCE_S)
+        if not 0 <= step_s < SILENCE_S:
+            self._saccade_s, step_s = time_s, 0.0
+        elif distance_deg > SACCADE_DEG and distance_deg > 3 * self._scatter_deg:
+            self._saccade_s, distance_deg = time_s, max(SACCADE_DEG, 3 * self._scatter_deg)
         self._scatter_deg += step_s * (distance_deg - self._scatter_deg)  # over about a second
         fixated_s = time_s - self._saccade_s - SACCADE_TAIL_S
         if fixated_s <= 0:
-            self.x_deg, self.y_deg = x_deg, y_deg
+            self.x_deg, self.y_deg = gaze
         else:
-            share = step_s / (step_s + min(fixated_s, SMOOTHING_S))
+            share = step_s / (step_s + (fixated_s if fixated_s < SMOOTHING_S else SMOOTHING_S))
             self.x_deg += share * right_deg
             self.y_deg += share * up_deg
 
@@ -71,7 +73,7 @@ class TrackerPredictor:
     def observe_gaze(self, sample: GazeSample) -> None:
         self._open = sample.valid
         if sample.valid:
-            self._filter.add(sample.time_s, *sample.gaze)
+            self._filter.add(sample.time_s, sample.gaze)
             self._valid_s, self._measured = sample.arrival_s, True
 
     @property

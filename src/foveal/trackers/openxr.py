@@ -14,10 +14,11 @@ SILENCE_S = 5.0
 
 
 class OpenXrTracker:
-    """Asks once a frame, and passes on only distinct samples.
+    """Passes on only distinct samples, so that the rate is the tracker's own.
 
     A runtime may stamp an old sample with the time that was asked for, so a repeat is known by its
-    gaze. One that goes on is passed ten times a second, for it to be found frozen.
+    gaze. One that goes on is passed ten times a second, for it to be found frozen. Invalid
+    samples are passed at about the tracker's rate, so that their share is that of the time.
     """
 
     name = "openxr"
@@ -33,21 +34,27 @@ class OpenXrTracker:
         self.delay_ms = delay_ms
         self._port = context.eye_gaze
         self._last: GazeSample | None = None
+        self._period_s = 0.0
         self._warn_s: float | None = None
         self._seen = False
 
     def poll(self, sight: Sight) -> list[GazeSample]:
-        sample, last = self._port.sample(), self._last
-        if not self._seen:
-            self._await_first(sample, sight.frame.focused)
-        if last is not None:
-            repeated = sample.valid and last.valid and sample.gaze == last.gaze
-            if repeated and sample.arrival_s - last.arrival_s < REPEAT_S:
-                return []
-            if sample.time_s <= last.time_s:  # a stuck sample time says nothing
-                sample = replace(sample, time_s=max(sample.arrival_s, last.time_s))
-        self._last = sample
-        return [sample]
+        distinct = []
+        for sample in self._port.samples():
+            if not self._seen:
+                self._await_first(sample, sight.frame.focused)
+            if last := self._last:
+                step_s = sample.arrival_s - last.arrival_s
+                if (sample.valid, sample.gaze) == (last.valid, last.gaze):
+                    if step_s < (REPEAT_S if sample.valid else 0.9 * self._period_s):
+                        continue
+                elif sample.valid and last.valid:
+                    self._period_s += 0.05 * (min(step_s, REPEAT_S) - self._period_s)
+                if sample.time_s <= last.time_s:  # a stuck sample time says nothing
+                    sample = replace(sample, time_s=max(sample.arrival_s, last.time_s))
+            self._last = sample
+            distinct.append(sample)
+        return distinct
 
     def close(self) -> None:
         pass

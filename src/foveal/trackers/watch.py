@@ -15,8 +15,8 @@ from foveal.geometry import Gaze
 
 log = logging.getLogger(__name__)
 
-CHECK_S = 0.5
-PATIENCE_S = 2.0
+CHECK_S = 1.0
+PATIENCE_S = 1.5
 KEPT_HZ = 3 * THINNED_HZ
 
 

@@ -20,6 +20,7 @@ from foveal.app.options import (
     seed_option,
     size_option,
 )
+from foveal.calibration.plot import plot_calibration
 from foveal.calibration.procedure import POINTS, Calibration, Outcome, Plan, can_calibrate
 from foveal.calibration.profiles import profile_path
 from foveal.calibration.resting import measure_resting_gaze
@@ -128,7 +129,9 @@ def _write_report(out: Path, report: dict[str, Any], outcome: Outcome | None) ->
     with (out / f"{stem}.json").open("x", encoding="utf-8") as file:
         json.dump({"version": 1} | report, file, indent=2)
     if outcome and (outcome.points or outcome.validation):
-        Image.fromarray(outcome.picture()).save(out / f"{stem}.png")
+        Image.fromarray(
+            plot_calibration(outcome.points, outcome.validation, report["source"])
+        ).save(out / f"{stem}.png")
 
 
 def _print_report(report: dict[str, Any]) -> None:
