@@ -9,10 +9,12 @@ import numpy as np
 from foveal.core.errors import FovealError
 from foveal.core.scenery import MAX_LAMPS, Instances, Lamp, Lighting, Scenery
 from foveal.geometry import Array, Pose, Vector, look_rotation
+from foveal.scenes import imported
 from foveal.scenes.animals.builtin import make_species
 from foveal.scenes.animals.herd import Herd, Herds
 from foveal.scenes.animals.species import Species
 from foveal.scenes.game import TARGET_RADIUS_M
+from foveal.scenes.gltf.rigged import load_species
 from foveal.scenes.ground import Ground
 from foveal.scenes.layout import Layout
 from foveal.scenes.scene import Game, Gear, Scene, Start
@@ -47,8 +49,6 @@ def _assemble(settings: SceneSettings, folder: Path, seed: int, digest: str) -> 
         np.random.default_rng(seed), np.reshape([s.at for s in settings.starts], (-1, 2))
     )
     if settings.environment:
-        from foveal.scenes import imported
-
         proposed = imported.build(layout, folder / settings.environment, settings.scale)
         ground, solids = survey(layout)
         starts = settings.starts or proposed or imported.find_starts(ground)
@@ -72,7 +72,9 @@ def _assemble(settings: SceneSettings, folder: Path, seed: int, digest: str) -> 
     box = (x0 - 4, low_m - 1, z0 - 4), (x1 + 4, high_m + TALLEST_M, z1 + 4)
     scenery = Scenery(tuple(layout.models), fixed, _lighting(settings.light, layout.lamps), box)
     places = tuple(Start(solids.footing(*start.at), start.yaw_deg) for start in starts)
-    return Scene("", seed, digest, scenery, places, ground, pasture, solids, herds, own, game)
+    return Scene(
+        "", seed, digest, scenery, places, ground, pasture, solids, herds, own, game, layout.motion
+    )
 
 
 def _check_starts(starts: tuple[StartSettings, ...], ground: Ground) -> None:
@@ -91,8 +93,6 @@ def _check_starts(starts: tuple[StartSettings, ...], ground: Ground) -> None:
 def _species(herd: HerdSettings, folder: Path) -> Species:
     if herd.model is None:
         return make_species(str(herd.species))
-    from foveal.scenes.gltf.rigged import load_species
-
     clips = herd.model_dump(
         include={"height_m", "facing", "walk", "idle", "graze"}, exclude_none=True
     )

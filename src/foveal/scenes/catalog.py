@@ -9,6 +9,7 @@ from pathlib import Path
 from foveal.core.errors import FovealError, unknown
 from foveal.core.toml import read_toml
 from foveal.scenes import cache
+from foveal.scenes.gltf.document import source_files
 from foveal.scenes.scene import Scene
 from foveal.scenes.settings import SceneSettings
 
@@ -67,8 +68,6 @@ def _models(settings: SceneSettings, path: Path) -> list[Path]:
     """Every glTF file that the scene reads, with its buffers and textures."""
     files = []
     for name in filter(None, [settings.environment, *(herd.model for herd in settings.herds)]):
-        from foveal.scenes.gltf.document import source_files
-
         if not (path.parent / name).is_file():
             raise FovealError(
                 f"{path} names the model '{name}', but there is no {path.parent / name}. "

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from foveal.core.scenery import Instances, Lamp, Mesh, Model
 from foveal.geometry import Array, look_rotation, multiply, normalized
+from foveal.scenes.gltf.environment import Motion
 from foveal.scenes.shapes import model, stack
 
 Field = Callable[[Array, Array], Array]
@@ -32,6 +33,7 @@ class Layout:
     groups: list[Instances] = field(default_factory=list)
     passable: set[int] = field(default_factory=set)
     lamps: list[Lamp] = field(default_factory=list)
+    motion: tuple[Motion, Instances] | None = None
 
     def register(self, new: Model) -> int:
         """The model's index in the scenery."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from foveal.core.scenery import Instances, Scenery
 from foveal.geometry import Vector
 from foveal.scenes.animals.herd import Herd
+from foveal.scenes.gltf.environment import Motion
 from foveal.scenes.ground import Ground
 from foveal.scenes.solids import Solids
 
@@ -37,9 +38,10 @@ class Game:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """`name` and `seed` load it again, and `digest` changes with its files, the seed or the generator.
+    """`name` and `seed` load it again. `digest` changes with its files, seed or generator.
 
-    People can stand on `ground`. Animals keep to `pasture`, which leaves out the starts and targets.
+    People can stand on `ground`. Animals keep to `pasture`, which leaves out starts and targets.
+    `motion` is the animated part of a glTF environment, and its place.
     """
 
     name: str
@@ -53,3 +55,4 @@ class Scene:
     herds: tuple[Herd, ...]
     gear: Gear
     game: Game | None
+    motion: tuple[Motion, Instances] | None

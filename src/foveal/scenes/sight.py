@@ -18,7 +18,7 @@ MASK_PX = 128
 
 @functools.lru_cache(maxsize=8)
 def _lens(triangles: bytes, fov: tuple[float, float, float, float]) -> Array:
-    """Where the lens shows the picture, on a grid over the field of view with its bottom row first."""
+    """Where the lens shows the picture: a grid over the field of view, bottom row first."""
     left, right, down, up = fov
     tangents = np.frombuffer(triangles).reshape(-1, 3, 2)
     image = Image.new("1", (MASK_PX, MASK_PX), 1)
@@ -47,7 +47,7 @@ def _snapped(point: Sequence[float]) -> Vector:
 
 
 class Lookout:
-    """Casts a ray from between the eyes to each animal's centre. `girths_m` are the bodies' radii."""
+    """Casts rays from between the eyes to the animals' centres. `girths_m` are their radii."""
 
     def __init__(self, solids: Solids, girths_m: Array) -> None:
         self._girths_m = girths_m.tolist()

@@ -76,6 +76,9 @@ class World:
     def movers(self, time_s: float, head: Pose, controls: Controls) -> Instances:
         """The animals, targets, controllers, sword and teleport marks."""
         groups, gear = [self.herds.instances(time_s)], self.scene.gear
+        if self.scene.motion:
+            motion, placed = self.scene.motion
+            groups = [motion.join(placed, groups[0], time_s)]
         if not (self._play or controls.hands or controls.held):
             return groups[0]
         rig = self.rig(time_s, head)

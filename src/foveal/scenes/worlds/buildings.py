@@ -1,10 +1,12 @@
 """Buildings that serve as landmarks. Each stands on y = 0, with its front towards +Z."""
 
+import numpy as np
 from numpy.random import Generator
 
 from foveal.core.scenery import Material, Mesh, Model
-from foveal.scenes.shapes import box, linear, model, moved, quad, sheet, stack, tube
+from foveal.scenes.shapes import box, lathe, linear, model, moved, quad, sheet, stack, tube
 from foveal.scenes.worlds import surfaces
+from foveal.scenes.worlds.paint import mix, noise, texture
 
 
 def _window(x: float, y: float, z: float, wood: Material, glass: Material) -> list[Mesh]:
@@ -56,3 +58,114 @@ def cabin(rng: Generator) -> Model:
         box((0.1, -0.2, 2.7), (1.6, 0.4, 0.8), stone),
     ]
     return model("cabin", parts)
+
+
+def column(material: Material, height_m: float, radius_m: float, whole: bool = True) -> list[Mesh]:
+    """A column on a plinth; a broken one has no capital."""
+    r, top = radius_m, height_m - 0.2
+    profile = [(1.25 * r, 0.2), (1.25 * r, 0.32), (r, 0.45), (0.85 * r, top - 0.5)]
+    profile += (
+        [(1.05 * r, top - 0.42), (1.35 * r, top)]
+        if whole
+        else [(0.8 * r, top - 0.45), (0, top - 0.4)]
+    )
+    uvs = stack(np.linspace(0, 1, 11), np.array(profile)[:, 1:] * -0.4)
+    light = np.reshape([0.7, 0.95, 1, 1, 0.7, 0.85], (-1, 1, 1))
+    parts = [
+        lathe(profile, 10, material, light, uvs),
+        box((0, -0.4, 0), (2.7 * r, 0.6, 2.7 * r), material, 0.85),
+    ]
+    return parts + [box((0, top, 0), (2.8 * r, 0.2, 2.8 * r), material, underside=True)] * whole
+
+
+def lighthouse(rng: Generator) -> Model:
+    bricks = surfaces.masonry(rng, 12, 8, "#e4e1da", "#faf8f2", "#bdb8ae")
+    paint, lamp = Material(bricks), Material(unlit=True)
+    red, iron = linear("#d0382c"), linear("#33373c")
+    parts = []
+    for band in range(5):
+        heights = np.array([band, band + 1]) * 2.8 - 0.8
+        uvs = stack(np.linspace(0, 4, 15), heights[:, None] / -2.8)
+        radii = 2.3 - heights * 0.065
+        parts.append(lathe(np.c_[radii, heights], 14, paint, red if band % 2 else 1.0, uvs))
+        size = (0.5, 0.9, 0.2) if band else (1, 2.1, 0.3)
+        parts.append(box((0, heights[0] + 0.9, radii.mean() - 0.02), size, paint, iron))
+    parts += [
+        lathe([(1.4, 12.7), (2.2, 13.2), (2.2, 13.4), (0, 13.45)], 14, paint, iron),
+        lathe([(1, 13.4), (1, 15.2)], 8, lamp, linear("#fff0b8")),
+        lathe([(0, 15.15), (1.45, 15.2), (0.25, 16.4), (0, 17.2)], 14, paint, red),
+    ]
+    turn = np.linspace(0, 2 * np.pi, 9)
+    rim = stack(np.cos(turn), 0, np.sin(turn))
+    parts.append(tube(rim * 2.1 + (0, 14.4, 0), 0.05, 3, paint, iron))
+    for out in rim[1:]:
+        parts.append(tube(out * 2.1 + stack(0, [13.4, 14.4], 0), 0.04, 3, paint, iron))
+        parts.append(tube(out + stack(0, [13.4, 15.2], 0), 0.06, 3, paint, iron))
+    return model("lighthouse", parts)
+
+
+def hut(rng: Generator, wood: Material) -> Model:
+    """A round hut of boards under three tiers of thatch."""
+    straw = noise(rng, 256, 50, 1.5, stretch=14) + 0.4 * noise(rng, 256, 5)
+    thatch = Material(texture(mix("#9c7f4c", "#c2a56c", straw * 0.8 + 0.5)), two_sided=True)
+    parts = [
+        lathe([(2.1, -0.5), (2.1, 2.5)], 10, wood, [[[0.8]], [[0.5]]]),
+        box((0, 0, 1.95), (1, 1.95, 0.3), wood, 0.06),
+    ]
+    for radius_m, y in ((3.1, 2.1), (2.2, 3.0), (1.2, 3.9)):
+        tier = [(radius_m, y - 0.12), (radius_m - 0.05, y + 0.05), (radius_m - 1.2, y + 1.15)]
+        parts.append(lathe(tier, 12, thatch, [[[0.55]], [[1.1]], [[0.75]]]))
+    return model("hut", parts)
+
+
+def boat(wood: Material, sail: bool) -> Model:
+    """A painted boat 4.4 m long, afloat at y = 0."""
+    along, across = np.linspace(-1, 1, 9)[:, None], np.linspace(-1.5, 1.5, 7)
+    points = stack(
+        0.8 * (1 - np.abs(along) ** 2.4) * np.sin(across),
+        0.65 + 0.25 * along**2 - 0.62 * np.cos(across),
+        2.2 * along,
+    )
+    paints = [linear(c) * 1.7 for c in ("#f4f0e6", "#2f86b8", "#2f86b8", "#c8503c")]
+    parts = [
+        sheet(points, wood, stack(across / 2, along), paints + paints[2::-1]),
+        sheet(points[::-1], wood, stack(across / 2, along)),
+    ]
+    parts += [box((0, 0.45, z), (1.3, 0.05, 0.3), wood) for z in (-0.8, 0.6)]
+    if sail:
+        cloth = Material(two_sided=True)
+        parts.append(tube([(0, 0, -0.6), (0, 6, -0.6)], 0.05, 4, wood))
+        for foot in (2.0, -2.2):
+            parts.append(
+                sheet(
+                    [[(0, 1.1, -0.6), (0.5, 1.1, foot)], [(0, 5.9, -0.6), (0, 5.9, -0.59)]],
+                    cloth,
+                    colors=0.9,
+                )
+            )
+    return model("boat", parts)
+
+
+def jetty(wood: Material, length_m: int) -> Model:
+    """A deck on posts that runs along -Z."""
+    deck = moved(box((0, 0.75, 0), (length_m, 0.12, 1.8), wood, 0.9), (0, 0, -length_m / 2), 90)
+    posts = [(side, -z) for side in (-0.9, 0.9) for z in range(0, length_m + 1, 2)]
+    shape = [(0.11, -1), (0.1, 1.3), (0, 1.33)]
+    return model("jetty", [deck, *(moved(lathe(shape, 5, wood, 0.5), (x, 0, z)) for x, z in posts)])
+
+
+def tent(rng: Generator) -> Model:
+    """A striped awning over a rug."""
+    dyes = np.array([linear(c) ** 0.45 for c in ("#a52f26", "#ead9b8", "#23405e", "#d98f2b")])
+    stripes = dyes[np.repeat([0, 0, 1, 2, 1, 0, 0, 3] * 2, 16)] * np.ones((256, 1, 1))
+    cloth = Material(texture(stripes, 1 + 0.06 * noise(rng, 256, 60, 2)), two_sided=True)
+    x, z = np.linspace(-2.8, 2.8, 7), np.array([[2.3], [1.1], [0], [-1.1], [-2.1], [-2.8]])
+    y = np.array([[2.15], [2.4], [3.1], [2.3], [1.9], [-0.2]]) - 0.22 * (np.arange(7) % 3 > 0)
+    parts = [
+        sheet(stack(x, y, z), cloth, stack(x / 3, z / 3)),
+        box((0, -0.2, 0.3), (3.6, 0.42, 2.6), cloth, 0.8),
+    ]
+    for px in x[::3]:
+        for pz, top in ((2.3, 2.3), (0, 3.3)):
+            parts.append(tube([(px, -0.3, pz), (px, top, pz)], 0.045, 4, cloth, 0.25, (0, 0)))
+    return model("tent", parts)

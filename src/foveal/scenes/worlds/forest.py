@@ -1,4 +1,4 @@
-"""Glades in a mountain forest in early autumn, with a pond, a cabin and a ring of standing stones."""
+"""Glades in a mountain forest in early autumn, with a pond, a cabin and standing stones."""
 
 import numpy as np
 from numpy.random import Generator
@@ -6,11 +6,11 @@ from numpy.random import Generator
 from foveal.core.scenery import Material, Model
 from foveal.geometry import Array
 from foveal.scenes.layout import Layout
-from foveal.scenes.shapes import linear, model, stack, tube
+from foveal.scenes.shapes import model, stack, tube
 from foveal.scenes.worlds import plants, surfaces, trees
 from foveal.scenes.worlds.buildings import cabin
 from foveal.scenes.worlds.paint import mix, noise, ramp
-from foveal.scenes.worlds.terrain import Terrain, away_m, boulder, mountains, ring, swell, water
+from foveal.scenes.worlds.terrain import Terrain, away_m, boulder, circle, mountains, pool, swell
 
 POND, CABIN, STONES = (9.0, -7.0), (-10.0, -17.0), (-24.0, 24.0)
 GLADES = ((0, 0, 19), (-8, -15, 12), (*STONES, 12), (27, 24, 11), (24, -27, 9))
@@ -60,7 +60,7 @@ def build(layout: Layout) -> None:
         return allowed
 
     bark, stone = surfaces.bark(rng), surfaces.stone(rng)
-    green, gold = trees.spray(rng, "#2c4d1a", "#8aab3c"), trees.spray(rng, "#a8761c", "#f2cf4e")
+    green, gold = trees.spray(rng, "#2c4d1a", "#8aab3c"), trees.spray(rng, "#80561a", "#e2bd4c")
     near = layout.scatter(5.6, 56, lambda x, z: 0.9 * _wooded(x, z) * free(x, z))
     far = layout.scatter(
         6.5, 95, lambda x, z: (np.maximum(abs(x), abs(z)) > 55) & (np.hypot(x, z) < 88)
@@ -86,13 +86,11 @@ def build(layout: Layout) -> None:
     bushes = layout.scatter(6, 54, lambda x, z: 0.45 * (_wooded(x, z) > 0.1) * free(x, z))
     layout.plant(plants.bush(rng, green), bushes, (0.8, 1.5), ((0.7, 0.9, 0.8), (1.7, 1.0, 0.7)))
     rocks = layout.scatter(9, 50, lambda x, z: (0.1 + 0.4 * _wooded(x, z)) * free(x, z))
-    turn = rng.uniform(0, 2 * np.pi, 14)
-    pebbles = POND + stack(np.cos(turn), np.sin(turn)) * rng.uniform(6.3, 7.3, (14, 1))
+    pebbles = rng.permutation(circle(POND, rng.uniform(6.3, 7.3, 50)))[:16]
     rock = boulder(rng, stone, MOSS)
     layout.plant(rock, rocks, (0.4, 1.5), lean=1)
     layout.plant(rock, pebbles, (0.25, 0.7))
-    turn = np.arange(9) * 2 * np.pi / 9
-    stones = STONES + 5.5 * stack(np.cos(turn), np.sin(turn))
+    stones = circle(STONES, np.full(9, 5.5))
     layout.plant(boulder(rng, stone, MOSS, tall=4.2), stones, (0.6, 0.85))
     logs = layout.scatter(15, 45, lambda x, z: 0.6 * _wooded(x, z) * free(x, z, 3.5), 6)
     layout.plant(_log(rng, bark), logs, lean=1)
@@ -102,7 +100,7 @@ def build(layout: Layout) -> None:
     meadow = layout.scatter(1.55, 48, lambda x, z: (1 - 0.8 * _wooded(x, z)) * free(x, z, 1.5), 0)
     flowering = patchy(*meadow.T) + rng.normal(0, 0.6, len(meadow)) > 1.1
     greens = ((0.85, 0.95, 0.85), (1.25, 1.1, 0.85))
-    layout.plant(plants.grass(rng, "#4f7026", "#a3b550"), meadow[~flowering], tints=greens, lean=1)
+    layout.plant(plants.grass(rng, "#3c5a22", "#9aa85a"), meadow[~flowering], tints=greens, lean=1)
     flowers = plants.grass(rng, "#4f7026", "#94ab48", ("#ffffff", "#b48ae8", "#ffd83c"), 0.42)
     layout.plant(flowers, meadow[flowering], lean=1)
     ferns = layout.scatter(
@@ -112,7 +110,7 @@ def build(layout: Layout) -> None:
 
     x, z = terrain.x, terrain.z
     broad, fine = noise(rng, len(x), 12, 1.6), noise(rng, len(x), 90, 1.8)
-    colors = mix("#587a2c", "#93a345", ramp(broad + 0.4 * fine, -1.8, 1.8))
+    colors = mix("#4c6a2c", "#87934a", ramp(broad + 0.4 * fine, -1.8, 1.8))
     litter = mix("#47592a", "#75593a", ramp(fine - 0.7 * broad, -1, 1))
     colors = mix(colors, litter, ramp(terrain.blot(spots, 5.5) + 0.12 * fine, 0.1, 0.7))
     colors = mix(colors, "#b8913a", ramp(terrain.blot(birches, 3.5) + 0.25 * fine, 0.4, 1.1) * 0.8)
@@ -125,8 +123,7 @@ def build(layout: Layout) -> None:
     terrain.finish(
         colors, surfaces.strewn(rng, 1 + 0.16 * noise(rng, 512, 30, 2), 5000, 0.022, 0.008), 2.2
     )
-    pond = ring([11, 0.01], 12, lambda x, z: 0 * x + WATER_M) + stack(POND[0], 0, POND[1])
-    layout.add_passable("pond", [water(pond, linear("#24483f"))])
+    pool(layout, POND, 11, WATER_M, "#24483f")
 
     peaks, crags = swell(rng, 330), swell(rng, 95)
 

@@ -98,7 +98,7 @@ class Canvas:
         curl: ArrayLike = 0.0,
         profile: Sequence[float] = (0, 0.8, 1, 0.7, 0),
     ) -> Array:
-        """Leaves, blades or stalks from `roots` (n, 2), at `angles` in radians right of straight up.
+        """Leaves or stalks from `roots` (n, 2), at `angles` in radians right of straight up.
 
         Each bends right by `curl`, and has the `profile` of widths. Returns their spines (n, k, 2).
         """

@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike
 from foveal.core.scenery import Level, Material, Mesh, Model
 from foveal.geometry import Array, normalized
 from foveal.scenes.layout import Field, Layout
-from foveal.scenes.shapes import merge, model, sheet, stack
+from foveal.scenes.shapes import UP, linear, merge, model, sheet, stack
 from foveal.scenes.worlds.paint import noise, ramp, texture
 
 MAP_PX = 1024
-CELL_M = 2.0
-AXIS_M = np.r_[-150, -105, -78, -63, -55, np.arange(-50, 51, CELL_M), 55, 63, 78, 105, 150]
+AXIS_M = np.r_[-150, -100, -72, -57, np.linspace(-50, 50, 41), 57, 72, 100, 150]
 
 
 def swell(rng: Generator, length_m: float, waves: int = 7) -> Field:
@@ -42,12 +41,13 @@ class Terrain:
     `x`, `z` and `height_m` are those of the map's texels, for painting.
     """
 
-    def __init__(self, layout: Layout, shape: Field, water_m: float = -np.inf) -> None:
-        self._layout = layout
-        self._nodes = stack(AXIS_M, shape(*np.meshgrid(AXIS_M, AXIS_M)), AXIS_M[:, None])
-        self._axis = np.interp(
-            (np.arange(MAP_PX) + 0.5) / MAP_PX, np.linspace(0, 1, len(AXIS_M)), AXIS_M
-        )
+    def __init__(
+        self, layout: Layout, shape: Field, water_m: float = -np.inf, axis_m: Array = AXIS_M
+    ) -> None:
+        self._layout, self._grid_m, self._water_m = layout, axis_m, water_m
+        self._nodes = stack(axis_m, shape(*np.meshgrid(axis_m, axis_m)), axis_m[:, None])
+        self._shares = np.linspace(0, 1, len(axis_m))
+        self._axis = np.interp((np.arange(MAP_PX) + 0.5) / MAP_PX, self._shares, axis_m)
         self.x, self.z = np.meshgrid(*[self._axis.astype("f4")] * 2)
         self.height_m = self.height(self._axis, self._axis[:, None]).astype("f4")
         self._light = np.ones((MAP_PX, MAP_PX), "f4")
@@ -56,8 +56,8 @@ class Terrain:
 
     def height(self, x: Array, z: Array) -> Array:
         """The height of the triangles that are drawn."""
-        steps = np.arange(len(AXIS_M)) * (1 - 1e-9)
-        u, v = np.interp(x, AXIS_M, steps), np.interp(z, AXIS_M, steps)
+        steps = np.arange(len(self._grid_m)) * (1 - 1e-9)
+        u, v = np.interp(x, self._grid_m, steps), np.interp(z, self._grid_m, steps)
         i, j, nodes = u.astype(np.intp), v.astype(np.intp), self._nodes[..., 1]
         u, v = u - i, v - j
         side = np.where(u > v, nodes[j, i + 1], nodes[j + 1, i])
@@ -83,14 +83,21 @@ class Terrain:
         """Shade the ground where something keeps the sky's light off it."""
         self._light *= 1 - by * self.blot(spots, radius_m)
 
-    def finish(self, colors: Array, detail: Array, detail_m: float) -> None:
+    def finish(self, colors: Array, detail: Array, detail_m: float, gloss: float = 0) -> None:
         """Add the ground, painted with `colors`, under a detail map that is `detail_m` wide."""
-        cells = len(AXIS_M) - 1
-        painted = texture(colors, self._light)
-        material = Material(painted, "clamp", detail, cells * CELL_M / detail_m)
-        shares = np.linspace(0, 1, cells + 1)
-        ground = sheet(self._nodes.swapaxes(0, 1), material, stack(shares[:, None], shares))
-        self._layout.add_passable("ground", [ground])
+        repeat = float((len(self._grid_m) - 1) * np.diff(self._grid_m).min() / detail_m)
+        material = Material(texture(colors, self._light), "clamp", detail, repeat, gloss=gloss)
+        uvs = stack(self._shares[:, None], self._shares)
+        self._layout.add_passable(
+            "ground", [above(sheet(self._nodes.swapaxes(0, 1), material, uvs), self._water_m)]
+        )
+
+
+def above(mesh: Mesh, water_m: float) -> Mesh:
+    """The mesh without the triangles that the water hides."""
+    return replace(
+        mesh, triangles=mesh.triangles[mesh.positions[mesh.triangles, 1].max(1) > water_m]
+    )
 
 
 def ring(radii_m: ArrayLike, sides: int, height: Field) -> Array:
@@ -112,16 +119,29 @@ def mountains(
     colors = paint(height(axis, axis[:, None] + 0 * axis), relief)
     material = Material(texture(colors, light), "clamp", casts_shadow=False)
     uvs = points[..., [0, 2]] / (2 * reach_m) + 0.5
-    layout.add_passable("mountains", [sheet(points, material, uvs)])
+    layout.add_passable("mountains", [above(sheet(points, material, uvs), -1)])
 
 
-def water(points: Array, colors: ArrayLike) -> Mesh:
+def pool(
+    layout: Layout, center: tuple[float, float], radius_m: float, level_m: float, color: str
+) -> None:
+    """A disc of still water, whose edge lies under the banks."""
+    points = ring([radius_m, 0.01], 12, lambda x, z: 0 * x + level_m) + stack(
+        center[0], 0, center[1]
+    )
     material = Material(water=True, gloss=1.0, casts_shadow=False)
-    return sheet(points, material, points[..., [0, 2]], colors, (0, 1, 0))
+    layout.add_passable("water", [sheet(points, material, 0, linear(color), UP)])
+
+
+def circle(center: ArrayLike, radii_m: Array) -> Array:
+    """Spots (n, 2) evenly round `center`, one at each radius."""
+    turn = np.arange(len(radii_m)) * 2 * np.pi / len(radii_m)
+    spots: Array = np.asarray(center) + stack(np.cos(turn), np.sin(turn)) * radii_m[:, None]
+    return spots
 
 
 def boulder(rng: Generator, material: Material, cap: ArrayLike = 1.0, tall: float = 0.7) -> Model:
-    """A rock about 1 m in radius: a ball cut by random planes. `cap` tints its top, as moss does."""
+    """A ball of 1 m radius, cut by random planes. `cap` tints its top, as moss does."""
     planes, depths = normalized(rng.normal(size=(26, 3))), rng.uniform(0.75, 1.05, 26)
 
     def rock(rows: int, sides: int) -> Mesh:
@@ -132,7 +152,8 @@ def boulder(rng: Generator, material: Material, cap: ArrayLike = 1.0, tall: floa
         ball = stack(np.cos(up) * np.cos(turn), np.sin(up), -np.cos(up) * np.sin(turn))
         reach = 1 / np.maximum((ball @ planes.T / depths).max(-1, keepdims=True), 0.85)
         points = ball * reach * (1, tall, 0.85) + (0, 0.15, 0)
-        uvs = stack(np.cos(turn), np.sin(turn)) * (np.pi / 2 - up[..., None]) * 0.5
+        to_top_m = np.pi / 2 - up + max(tall - 1, 0) * (1 - np.sin(up))
+        uvs = stack(np.cos(turn), np.sin(turn)) * to_top_m[..., None] * 0.45
         mesh = sheet(points, material, uvs, 0.5 + 0.5 * ramp(ball[..., 1:2], -0.3, 0.4))
         topped = 1 + (np.asarray(cap) - 1) * ramp(mesh.normals[:, 1:2], 0.55, 0.95)
         return replace(mesh, colors=mesh.colors * topped)

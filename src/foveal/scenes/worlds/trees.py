@@ -88,7 +88,7 @@ def frond(
     joints: int = 2,
     light: float = 1.0,
 ) -> Mesh:
-    """A ridged card that arches from `root`; `rise`, `droop` and `width` are shares of its length."""
+    """A ridged card that arches from `root`. `rise`, `droop` and `width` are in lengths."""
     out, side = (
         np.array([np.cos(turn), 0, np.sin(turn)]),
         np.array([-np.sin(turn), 0, np.cos(turn)]),
