@@ -24,11 +24,12 @@ def _rho(value: float) -> str | None:
 
 
 def _gaze(page: Page, part: Part) -> None:
+    (x_deg, y_deg), (sd_x_deg, sd_y_deg) = part["mean_deg"], part["sd_deg"]
     page.paragraph(
         f"{part['share_within_35_deg']:.1%} of the gaze lies within ±35° on both axes (the DGaze "
-        f"paper: 98.7%). Its mean is {part['mean_deg'][0]:.1f}° right and {part['mean_deg'][1]:.1f}° "
-        f"up, with standard deviations of {part['sd_deg'][0]:.1f}° and {part['sd_deg'][1]:.1f}°. "
-        f"The two axes correlate at {_rho(part['xy_spearman']) or 'no defined value'} (0.02)."
+        f"paper: 98.7%). Its mean is ({x_deg:.1f}°, {y_deg:.1f}°), with standard deviations of "
+        f"{sd_x_deg:.1f}° and {sd_y_deg:.1f}°. Spearman's rho between the two axes is "
+        f"{_rho(part['xy_spearman']) or 'not defined'} (the paper: 0.02)."
     )
     counts, edges = np.array(part["heat_map"]["counts"]), part["heat_map"]["edges_deg"]
     with page.figure("Gaze relative to the head. The square is ±35°.", (5.6, 4.4)) as figure:
@@ -56,7 +57,7 @@ def _saccades(page: Page, part: Part) -> None:
             ("Share of the time", *map(_percent, part["share_of_time"]), "1.64%, 1.11%"),
             ("Share up to 5°", *map(_percent, part["share_up_to_5_deg"]), "90.6%, 89.5%"),
         ],
-        f"Runs of 10 ms steps faster than {part['threshold_dps']:g}°/s. A noisy tracker adds small ones.",
+        f"Runs of 10 ms steps faster than {part['threshold_dps']:g}°/s. Noise adds small ones.",
     )
     with page.figure("Saccade amplitudes; the last bin holds all above.", (8, 2.6)) as figure:
         plot = figure.subplots()
@@ -67,7 +68,7 @@ def _saccades(page: Page, part: Part) -> None:
 
 
 def _lags(page: Page, part: Part, other: str, paper: Mapping[str, str]) -> None:
-    rows = [("Spearman's ρ at lag 0", *map(_rho, part["spearman"]), paper.get("spearman"))]
+    rows = [("Spearman's rho at lag 0", *map(_rho, part["spearman"]), paper.get("spearman"))]
     rows.append(("Peak at a lag of (ms)", *part["peak_lag_ms"], None))
     if "reaction_time_ms" in part:
         rows.append(("Reaction time (ms)", *part["reaction_time_ms"], paper["reaction"]))
@@ -81,7 +82,7 @@ def _lags(page: Page, part: Part, other: str, paper: Mapping[str, str]) -> None:
             if peak_ms is not None:
                 plot.plot(peak_ms, curve[part["lags_ms"].index(peak_ms)], "o", color=color)
         plot.axvline(0, color="0.8", zorder=0)
-        plot.set(xlabel="lag (ms)", ylabel="Spearman's ρ")
+        plot.set(xlabel="lag (ms)", ylabel="Spearman's rho")
         plot.legend()
 
 
@@ -99,7 +100,7 @@ def _objects(page: Page, part: Part) -> None:
         for rank, pair in enumerate(ranks)
     ]
     page.table(
-        ("In view", "Object", *AXES), rows, "Spearman's ρ of gaze with each object's position."
+        ("In view", "Object", *AXES), rows, "Spearman's rho of gaze with each object's position."
     )
     _lags(page, part, "the nearest object's position", {"reaction": "230, 280"})
 

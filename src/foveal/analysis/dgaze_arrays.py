@@ -23,7 +23,7 @@ def _split(
     """The rule, and each recording's training and test steps, which share no sample."""
     people = sorted({recording.participant for recording in recordings})
     if any(held := list(map(in_test_split, recordings))):
-        rule = "SGaze's test scene"
+        rule = "the data set's test split"
     elif len(people) > 1:
         tested = people[-max(1, round(len(people) * TEST_SHARE)) :]
         rule = f"the participants {', '.join(tested)}"

@@ -107,8 +107,10 @@ def for_each_file(
 
 
 def in_test_split(recording: Recording) -> bool:
-    """Whether its authors keep it for testing: SGaze's scene 6."""
+    """Whether it is kept for testing: SGaze's scene 6, and six people of EyeNavGS."""
     origin = recording.settings.get("original_format", recording.format)
+    if origin == "eyenavgs":
+        return recording.participant in eyenavgs.TEST_PARTICIPANTS
     return origin == "sgaze" and recording.scene == sgaze.TEST_SCENE
 
 
@@ -123,8 +125,8 @@ def read_files(paths: Iterable[Path | str], split: str = "all") -> Iterator[tupl
             yield file, recording
     if not given:
         raise FovealError(
-            f"None of these recordings is in the {split} split; the test split is SGaze's scene 6. "
-            "Leave out --split to use them all."
+            f"None of these recordings is in the {split} split; the test split is SGaze's scene 6 "
+            f"and EyeNavGS's {', '.join(eyenavgs.TEST_PARTICIPANTS)}. Leave out --split to use them all."
         )
 
 

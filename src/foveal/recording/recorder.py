@@ -80,6 +80,11 @@ class Recorder:
         """Why the disk is not taking the session, with the remedy."""
         return self._writer.failure
 
+    @property
+    def waiting_frames(self) -> int:
+        """How many frames are not yet on the disk."""
+        return len(self._writer.waiting)
+
     def rates(self) -> dict[str, float]:
         """Frames, head samples and gaze samples a second, over the last seconds."""
         seconds, *counts = self._recent()[:4]

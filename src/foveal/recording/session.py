@@ -106,7 +106,7 @@ class Session:
         origin_s, settings = self.origin_s, self.settings
         notes = [] if settings["complete"] else ["The session is incomplete: it was never closed."]
         if settings.get("scene_unseen"):
-            notes.append("Its gaze was replayed from another scene, and ignores its objects.")
+            notes.append("Its gaze is replayed from another scene, and unrelated to its objects.")
         rests = [Gaze(*details["gaze"]) for details in self.details("resting-gaze")]
         return Recording(
             name=self.path.stem,

@@ -89,16 +89,16 @@ class Writer:
     def __init__(self, folder: Path, stem: str, settings: Mapping[str, Any]) -> None:
         self.path = _create(folder, stem, _empty_session(settings))
         self.failure: str | None = None
-        self._waiting: deque[Parcel] = deque()
+        self.waiting: deque[Parcel] = deque()
         self._overflowed = False
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self._thread.start()
 
     def put(self, parcel: Parcel) -> None:
-        self._overflowed |= len(self._waiting) >= MAX_WAITING_FRAMES and self.failure is not None
+        self._overflowed |= len(self.waiting) >= MAX_WAITING_FRAMES and self.failure is not None
         if not self._overflowed:
-            self._waiting.append(parcel)
+            self.waiting.append(parcel)
 
     def close(self) -> None:
         """Write the rest, mark the session complete and fold SQLite's log into it."""
@@ -133,7 +133,7 @@ class Writer:
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 32;"
         )
-        parcels = list(self._waiting)
+        parcels = list(self.waiting)
         blocks = defaultdict(list)
         for stream, data in itertools.chain.from_iterable(rows for rows, _ in parcels):
             blocks[stream].append(data)
@@ -149,4 +149,4 @@ class Writer:
             if last and not self._overflowed:
                 database.execute("UPDATE settings SET json = 'true' WHERE key = 'complete'")
         for _ in parcels:
-            self._waiting.popleft()
+            self.waiting.popleft()

@@ -104,7 +104,9 @@ class Playback:
     def _notice_changes(self) -> None:
         """Keep what the operator has changed in the panel."""
         stage = self._stage
-        self._follows_scene &= stage.world is self._world
+        if stage.world is not self._world:
+            self._follows_scene = self._scene_differs = self.has_saliency = False
+            stage.about["scene_unseen"] = stage.tracker is None
         if stage.condition is not self._condition:
             for field in fields(Condition):
                 value = getattr(stage.condition, field.name)

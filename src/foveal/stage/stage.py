@@ -121,9 +121,7 @@ class Stage:
             self.predictor: Predictor = predictor
             self._predictions.clear()
         self.condition = condition
-        # Of the changes between two frames, only the outcome is logged.
         fresh |= any(e.kind == "condition" and e.details["fresh"] for e in self._events)
-        self._events = [event for event in self._events if event.kind != "condition"]
         model = describe_predictor(self.predictor)
         self.mark("condition", **asdict(condition), fresh=fresh, model=model)
 
@@ -141,6 +139,8 @@ class Stage:
     def mark(self, kind: str, /, **details: Any) -> None:
         """Log an event with the next frame."""
         event = Event(self.clock.now_s(), kind, details)
+        if kind in ("condition", "resting-gaze"):  # between two frames, only the outcome counts
+            self._events = [other for other in self._events if other.kind != kind]
         self._events.append(event)
         if kind in STANDING:
             self._standing = [other for other in self._standing if other.kind != kind] + [event]

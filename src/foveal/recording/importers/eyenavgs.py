@@ -19,6 +19,11 @@ COLUMNS = (
     *(f"GazeQ{axis}" for axis in "XYZW"),
 )
 EYE_DISTANCE_M = 0.063
+# The authors name no test split, so Foveal keeps these people out of all its bundled weights.
+TEST_PARTICIPANTS = (
+    *(f"nthu-user{number}" for number in (9, 11, 18, 23)),
+    *(f"rutgers-user{number}" for number in (106, 117)),
+)
 
 
 def recognises(lines: Sequence[str]) -> bool:
@@ -54,7 +59,7 @@ def read(path: Path) -> Recording:
         for eye in (left, right)
     )
     # Each scene has a scale of its own, which the distance between the eyes gives away.
-    apart = np.median(np.linalg.norm(left[:, 1:4] - right[:, 1:4], axis=1)) or EYE_DISTANCE_M
+    apart = np.linalg.norm(left[:10, 1:4] - right[:10, 1:4], axis=1).mean() or EYE_DISTANCE_M
     middle = (left[:, 1:4] + right[:, 1:4]) / 2 * EYE_DISTANCE_M / apart
     level = _levelling(head)
     positions = rotate(level, middle - middle[0]) + np.array([0.0, EYE_HEIGHT_M, 0.0])
