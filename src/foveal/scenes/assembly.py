@@ -26,12 +26,13 @@ from foveal.scenes.settings import (
     StartSettings,
 )
 from foveal.scenes.shapes import linear, stack
+from foveal.scenes.solids import REACH_M
 from foveal.scenes.survey import survey
 from foveal.scenes.teleport import ROOM_M
 from foveal.scenes.worlds import gear
 
-START_ROOM_M = 0.8
-TALLEST_M = 26.0
+START_ROOM_M = 1.0
+VISTA_M = (0, 3.5, 7)
 
 
 def assemble(settings: SceneSettings, path: Path, seed: int, digest: str) -> Scene:
@@ -45,9 +46,9 @@ def assemble(settings: SceneSettings, path: Path, seed: int, digest: str) -> Sce
 
 
 def _assemble(settings: SceneSettings, folder: Path, seed: int, digest: str) -> Scene:
-    layout = Layout(
-        np.random.default_rng(seed), np.reshape([s.at for s in settings.starts], (-1, 2))
-    )
+    views = [Pose.looking((s.at[0], 0, s.at[1]), s.yaw_deg) for s in settings.starts]
+    vistas = [view.apply((0, 0, -ahead_m))[::2] for view in views for ahead_m in VISTA_M]
+    layout = Layout(np.random.default_rng(seed), np.reshape(vistas, (-1, 2)))
     if settings.environment:
         proposed = imported.build(layout, folder / settings.environment, settings.scale)
         ground, solids = survey(layout)
@@ -69,7 +70,7 @@ def _assemble(settings: SceneSettings, folder: Path, seed: int, digest: str) -> 
     own = Gear(*map(layout.register, (gear.controller(), gear.sword(), gear.bead(), gear.ring())))
     x0, z0, x1, z1 = layout.bounds
     low_m, high_m = float(solids.floor_m.min()), float(solids.floor_m.max())
-    box = (x0 - 4, low_m - 1, z0 - 4), (x1 + 4, high_m + TALLEST_M, z1 + 4)
+    box = (x0 - 4, low_m - 1, z0 - 4), (x1 + 4, high_m + REACH_M, z1 + 4)
     scenery = Scenery(tuple(layout.models), fixed, _lighting(settings.light, layout.lamps), box)
     places = tuple(Start(solids.footing(*start.at), start.yaw_deg) for start in starts)
     return Scene(

@@ -75,7 +75,7 @@ def build(layout: Layout, path: Path, scale: float | None) -> tuple[StartSetting
 
 def _bound(layout: Layout, low: Array, high: Array) -> None:
     """Keep what can be visited within `MAX_SIDE_M` round the starts, or round the middle."""
-    points = layout.starts if len(layout.starts) else np.array([low, high])
+    points = layout.vistas if len(layout.vistas) else np.array([low, high])
     middle = np.clip((points.min(0) + points.max(0)) / 2, low, high)
     low, high = np.maximum(low, middle - MAX_SIDE_M / 2), np.minimum(high, middle + MAX_SIDE_M / 2)
     layout.bounds = tuple(np.r_[low, high].tolist())

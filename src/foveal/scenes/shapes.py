@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -150,12 +151,12 @@ def merge(meshes: Iterable[Mesh]) -> tuple[Mesh, ...]:
     for material, group in groups.items():
         firsts = np.cumsum([0] + [len(mesh.positions) for mesh in group[:-1]])
         triangles = [mesh.triangles + first for mesh, first in zip(group, firsts, strict=True)]
-        positions, normals, uvs, colors = (
-            np.concatenate([getattr(mesh, name) for mesh in group], dtype="f4")
-            for name in ("positions", "normals", "uvs", "colors")
-        )
-        indices = np.concatenate(triangles).astype(np.uint32)
-        merged.append(Mesh(positions, normals, uvs, colors, indices, material))
+        columns: dict[str, Any] = {"triangles": np.concatenate(triangles).astype(np.uint32)}
+        for name in ("positions", "normals", "uvs", "colors", "weights", "joints"):
+            if getattr(group[0], name) is not None:
+                parts = [getattr(mesh, name) for mesh in group]
+                columns[name] = np.concatenate(parts, dtype=None if name == "joints" else "f4")
+        merged.append(Mesh(material=material, **columns))
     return tuple(merged)
 
 

@@ -31,10 +31,10 @@ WATER_M = -0.5
 
 
 def _strata(rng: Generator) -> Material:
-    beds = noise(rng, 512, 7, 1.5, stretch=9).T
-    colors = mix("#a5562f", "#dd9c62", ramp(beds, -1.8, 1.8))
+    beds = noise(rng, 512, 4, 1.5, stretch=5).T
+    colors = mix("#96563a", "#c89466", ramp(beds, -1.8, 1.8))
     streaks = ramp(noise(rng, 512, 9, 1.3, stretch=6), 0.6, 2)
-    light = 1 + 0.28 * (beds - np.roll(beds, -2, 0)).clip(-1, 1) - 0.2 * streaks
+    light = 1 + 0.2 * (beds - np.roll(beds, -2, 0)).clip(-1, 1) - 0.2 * streaks
     return Material(texture(colors, light), detail=surfaces.grain(rng, 0.16), detail_repeat=5)
 
 
@@ -57,12 +57,12 @@ def _butte(
 
 
 def _arch(rng: Generator, rock: Material) -> Model:
-    turn = np.linspace(-0.15, np.pi + 0.15, 13)
+    turn = np.linspace(-0.15, np.pi + 0.15, 15)
     line = stack(6.5 * np.cos(turn), 7.5 * np.sin(turn) ** 3 * 0.15 + 7 * np.sin(turn), 0)
-    radii = (0.95 + 1.5 * np.cos(turn) ** 4) * rng.uniform(0.85, 1.2, 13)
+    radii = (0.85 + 1.2 * np.cos(turn) ** 4) * rng.uniform(0.85, 1.2, 15)
     span = tube(line, radii, 7, rock)
     x, y, z = span.positions.T
-    span.uvs[:] = stack(x + z, -y) / 11
+    span.uvs[:] = stack(x + z, 0.4 * z - y) / 9
     return model("arch", [span])
 
 
@@ -108,12 +108,12 @@ def _temple(rng: Generator) -> Model:
 
 def _pyramids(rng: Generator) -> list[Mesh]:
     blocks = Material(
-        surfaces.masonry(rng, 16, 12, "#c79f68", "#dfbd88", "#9a7648"), casts_shadow=False
+        surfaces.masonry(rng, 16, 12, "#b8935f", "#cfae7c", "#98764a"), casts_shadow=False
     )
     faces = []
-    for x, z, half_m in ((35, -210, 62), (135, -215, 44), (-38, -190, 22)):
+    for x, z, half_m in ((8, -210, 58), (100, -230, 44), (-62, -190, 22)):
         points = np.array([[(-1, 0, 1), (1, 0, 1)], [(0, 1.25, 0), (0, 1.25, 0)]]) * half_m
-        face = sheet(points, blocks, points[..., :2] * (1, -1) / 30, normals=(0, 0.8, 1))
+        face = sheet(points, blocks, points[..., :2] * (1, -1) / 17, normals=(0, 0.8, 1))
         faces += [moved(face, (x, 0, z), yaw_deg) for yaw_deg in range(32, 360, 90)]
     return faces
 
@@ -148,7 +148,7 @@ def build(layout: Layout) -> None:
         layout.add(model("butte", [_butte(rng, rock, *butte)]))
     layout.add_passable("far buttes", [_butte(rng, rock, *butte) for butte in FAR_BUTTES])
     layout.add_passable("pyramids", _pyramids(rng))
-    layout.add(_arch(rng, rock), layout.on_floor(ARCH), 35)
+    layout.add(_arch(rng, rock), layout.on_floor(ARCH), -35)
     layout.add(_temple(rng), layout.on_floor(TEMPLE), -20)
     layout.add(buildings.tent(rng), layout.on_floor([CAMP, (CAMP[0] + 6, CAMP[1] + 5)]), [60, 100])
     clay = Material(detail=surfaces.grain(rng))
@@ -166,16 +166,16 @@ def build(layout: Layout) -> None:
 
     parts = trees.palm_parts(rng)
     grove = layout.scatter(
-        3.6, 30, lambda x, z: 0.62 * ramp(away_m(x, z, OASIS), 13, 10) * free(x, z) * (z < x - 13)
+        3.6, 30, lambda x, z: ramp(away_m(x, z, OASIS), 15, 10) * free(x, z) * (z < 2 * x - 30)
     )
     grove = np.concatenate(
-        [grove, np.add(CAMP, [(5, -2), (7, 0), (1, 8)]), np.add(TEMPLE, [(-10, -2), (10, -6)])]
+        [grove, np.add(CAMP, [(5, -2), (7, 0), (1, 8)]), np.add(TEMPLE, [(-10, -2), (-12, 3)])]
     )
     layout.plant(
         trees.palm(rng, 8.5, 1.3, *parts),
         grove,
         (0.65, 1.25),
-        ((0.9, 0.85, 0.8), (1.15, 1.05, 0.8)),
+        ((0.9, 0.85, 0.8), (1.1, 1.0, 0.8)),
     )
     reeds = layout.scatter(1.3, 25, lambda x, z: ramp(away_m(x, z, OASIS), 11, 7.5) * free(x, z), 1)
     layout.plant(plants.grass(rng, "#486428", "#a9b058", height_m=0.42), reeds, lean=1)
@@ -197,7 +197,7 @@ def build(layout: Layout) -> None:
 
     x, z = terrain.x, terrain.z
     broad, fine = noise(rng, len(x), 9, 1.4), noise(rng, len(x), 90, 1.8)
-    colors = mix("#d29f62", "#e6be82", ramp(broad * 0.5 + dunes(x, z) * 2 + 0.15 * fine, -1, 2.5))
+    colors = mix("#c2955e", "#d8b47e", ramp(broad * 0.5 + dunes(x, z) * 2 + 0.15 * fine, -1, 2.5))
     colors = mix(colors, "#b8794a", ramp(away_m(x, z, [*buttes, ARCH]) + fine + broad, 15, 6) * 0.8)
     colors = mix(colors, "#7f8a42", ramp(away_m(x, z, OASIS) + 0.8 * fine, 11, 7) * 0.85)
     colors = mix(
@@ -205,16 +205,16 @@ def build(layout: Layout) -> None:
     )
     terrain.darken(np.concatenate([grove, scrub, rocks]), 1.1, 0.3)
     phase = np.arange(512) / 512 * 2 * np.pi * 16 + 2.6 * noise(rng, 512, 3, 0.1, stretch=1.6)
-    ripples = np.sin(phase + 0.6 * np.sin(phase)) * (0.1 + 0.035 * noise(rng, 512, 2))
+    ripples = np.sin(phase + 0.6 * np.sin(phase)) * (0.15 + 0.05 * noise(rng, 512, 2))
     terrain.finish(
         colors,
         surfaces.strewn(rng, 1 + ripples + 0.06 * noise(rng, 512, 90, 2), 120, 0.008, 0.007),
         3.2,
     )
-    pool(layout, OASIS, 10, WATER_M, "#1f7f80")
+    pool(layout, OASIS, 10, WATER_M, "#166a70")
     mountains(
         layout,
-        np.linspace(520, 140, 10),
+        np.linspace(520, 140, 7),
         lambda x, z: (12 + 22 * far_dunes(x, z)) * ramp(np.hypot(x, z), 140, 420),
         lambda height_m, relief: mix("#cf9a5e", "#e8c188", ramp(height_m + relief, 5, 30)),
     )

@@ -90,14 +90,14 @@ def build(layout: Layout) -> None:
     rock = boulder(rng, stone, MOSS)
     layout.plant(rock, rocks, (0.4, 1.5), lean=1)
     layout.plant(rock, pebbles, (0.25, 0.7))
-    stones = circle(STONES, np.full(9, 5.5))
-    layout.plant(boulder(rng, stone, MOSS, tall=4.2), stones, (0.6, 0.85))
+    stones = circle(STONES, np.full(8, 6.0))
+    layout.plant(boulder(rng, stone, MOSS, tall=4.8), stones, (0.6, 0.85))
     logs = layout.scatter(15, 45, lambda x, z: 0.6 * _wooded(x, z) * free(x, z, 3.5), 6)
     layout.plant(_log(rng, bark), logs, lean=1)
     layout.add(cabin(rng), layout.on_floor(CABIN), -25)
 
     patchy = swell(rng, 13)
-    meadow = layout.scatter(1.55, 48, lambda x, z: (1 - 0.8 * _wooded(x, z)) * free(x, z, 1.5), 0)
+    meadow = layout.scatter(1.4, 48, lambda x, z: (1 - 0.8 * _wooded(x, z)) * free(x, z, 1.5), 0)
     flowering = patchy(*meadow.T) + rng.normal(0, 0.6, len(meadow)) > 1.1
     greens = ((0.85, 0.95, 0.85), (1.25, 1.1, 0.85))
     layout.plant(plants.grass(rng, "#3c5a22", "#9aa85a"), meadow[~flowering], tints=greens, lean=1)
@@ -123,7 +123,7 @@ def build(layout: Layout) -> None:
     terrain.finish(
         colors, surfaces.strewn(rng, 1 + 0.16 * noise(rng, 512, 30, 2), 5000, 0.022, 0.008), 2.2
     )
-    pool(layout, POND, 11, WATER_M, "#24483f")
+    pool(layout, POND, 11, WATER_M, "#1c3f38")
 
     peaks, crags = swell(rng, 330), swell(rng, 95)
 

@@ -170,7 +170,7 @@ def _vase(rng: Generator, marble: Material) -> Model:
         ]
     )
     uvs = stack(np.linspace(0, 2, 13), 1 - profile[:, 1:])
-    vase = lathe(profile + (0, 1), 12, Material(glaze.texture(), gloss=0.8), 1, uvs)
+    vase = lathe(np.add(profile, (0, 1)), 12, Material(glaze.texture(), gloss=0.8), 1, uvs)
     return model(
         "vase",
         [vase, box((0, 0, 0), (0.55, 1, 0.55), marble), box((0, 0, 0), (0.66, 0.14, 0.66), marble)],
@@ -186,9 +186,9 @@ def build(layout: Layout) -> None:
     damask = Canvas(
         256, texture(np.full(3, 0.9), 1 + 0.025 * noise(rng, 256, 70, 2, stretch=5)), tiled=True
     )
-    for root in ((0.25, 0.42), (0.75, 0.92)):
-        fan = np.linspace(-1, 1, 7)
-        damask.leaves(root, fan * 0.9, 0.36 - 0.14 * np.abs(fan), 0.045, 1.0, fan * 0.7)
+    for root in ((0.25, 0.25), (0.75, 0.75)):
+        damask.leaves(root, np.arange(4) * np.pi / 2, 0.15, 0.11, 1.0)
+        damask.leaves(root, np.arange(0.5, 4) * np.pi / 2, 0.36, 0.012, 0.97, profile=(1, 1))
     silk = Material(damask.texture(), casts_shadow=False)
     ashlar = Material(
         surfaces.masonry(rng, 6, 3, "#efefef", "#ffffff", "#cfcfcf"), casts_shadow=False
@@ -224,7 +224,7 @@ def build(layout: Layout) -> None:
     )
     leather = Material(detail=plain.detail, gloss=0.2)
     bench = [
-        box((0, 0.34, z), (0.75, 0.13, 0.58), leather, linear("#5a3626"))
+        box((0, 0.34, z), (0.75, 0.13, 0.58), leather, linear("#2f4a66"))
         for z in (-0.9, -0.3, 0.3, 0.9)
     ]
     bench += [box((0, 0, z), (0.65, 0.34, 0.08), leather, 0.03) for z in (-1, 1)]
@@ -247,14 +247,14 @@ def build(layout: Layout) -> None:
     )
 
     x, z = terrain.x, terrain.z
-    colors = mix("#9a6a3e", "#b08050", ramp(noise(rng, len(x), 14), -2, 2))
-    colors = mix(colors, "#c9b494", MODERN.depth_m(x, z) > -0.2)
+    colors = mix("#6a4a34", "#7f5e42", ramp(noise(rng, len(x), 14), -2, 2))
+    colors = mix(colors, "#b0a590", MODERN.depth_m(x, z) > -0.2)
     depth_m = np.max([room.depth_m(x, z) for room in ROOMS], 0)
     radius_m, turn = away_m(x, z, SCULPTURES[0]), np.arctan2(z - SCULPTURES[0][1], x)
     star = radius_m < 1.2 + 1.5 * np.abs(turn * 4 / np.pi % 1 * 2 - 1)
-    colors = mix(colors, "#d8b884", radius_m < 2.9)
+    colors = mix(colors, "#c0a478", radius_m < 2.9)
     colors = mix(
-        colors, "#54321f", (np.abs(depth_m - 0.9) < 0.09) | (np.abs(radius_m - 2.9) < 0.1) | star
+        colors, "#33221a", (np.abs(depth_m - 0.9) < 0.09) | (np.abs(radius_m - 2.9) < 0.1) | star
     )
     terrain.darken([*COLUMNS, *BENCHES, *PLANTS, *VASES], 1.0, 0.35)
     terrain.finish(colors * light[..., None], _parquet(rng), 2.0, 0.3)

@@ -5,7 +5,19 @@ import numpy as np
 from foveal.core.scenery import Material, Model
 from foveal.geometry import Array
 from foveal.scenes.game import BLADE_M
-from foveal.scenes.shapes import SQUARE, box, lathe, linear, model, moved, sheet, srgb, stack, tube
+from foveal.scenes.shapes import (
+    SQUARE,
+    box,
+    gone,
+    lathe,
+    linear,
+    model,
+    moved,
+    sheet,
+    srgb,
+    stack,
+    tube,
+)
 from foveal.scenes.worlds.paint import Canvas
 from foveal.scenes.worlds.surfaces import planks
 
@@ -94,7 +106,7 @@ def crate_side(rng: np.random.Generator) -> Array:
 
 def crate() -> Model:
     wood = Material(crate_side(np.random.default_rng(0)))
-    return model("crate", [box((0, 0, 0), (0.65, 0.65, 0.65), wood, 1, SQUARE)])
+    return model("crate", [box((0, 0, 0), (0.65, 0.65, 0.65), wood, 1, SQUARE)], [gone(50, 0.65)])
 
 
 def chest() -> Model:
@@ -124,4 +136,8 @@ def chest() -> Model:
         for k in range(3)
     ]
     lock = box((0, 0.3, 0.27), (0.11, 0.15, 0.04), wood, 1, (0.02, 0.02))
-    return model("chest", [box((0, 0, 0), (0.84, 0.42, 0.54), wood, 1, SQUARE), *parts, lock])
+    return model(
+        "chest",
+        [box((0, 0, 0), (0.84, 0.42, 0.54), wood, 1, SQUARE), *parts, lock],
+        [gone(45, 0.62)],
+    )

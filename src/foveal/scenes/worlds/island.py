@@ -33,15 +33,15 @@ def _sea(layout: Layout, bed: Field) -> None:
     axis = np.linspace(-LAGOON_M, LAGOON_M, 1024, dtype="f4")
     x, z = np.meshgrid(axis, axis)
     depth_m, fine = -bed(axis, axis[:, None]), noise(layout.rng, 1024, 60, 1.8)
-    colors = mix("#a5dcc4", "#22b4bc", ramp(depth_m, 0, 1))
+    colors = mix("#7fb8a0", "#1a9aa4", ramp(depth_m, 0, 1))
     colors = mix(
         colors,
-        "#17879c",
+        "#137488",
         ramp(noise(layout.rng, 1024, 14, 1.6), 0.7, 1.3) * ramp(depth_m, 0.7, 1.6),
     )
-    colors = mix(colors, "#0f5a94", ramp(np.hypot(x, z), 48, LAGOON_M - 4))
+    colors = mix(colors, "#0c4c84", ramp(np.hypot(x, z), 48, LAGOON_M - 4))
     surf = ramp(np.abs(depth_m - 0.42 + 0.03 * fine), 0.05, 0) * ramp(fine, -1, 1)
-    colors = mix(colors, "#ffffff", np.maximum(ramp(depth_m + 0.03 * fine, 0.13, 0.04), 0.8 * surf))
+    colors = mix(colors, "#dcdcdc", np.maximum(ramp(depth_m + 0.03 * fine, 0.13, 0.04), 0.8 * surf))
     material = Material(texture(colors), "clamp", water=True, gloss=1.0, casts_shadow=False)
     points = ring([2500, 300, 60, 15], 12, lambda x, z: 0 * x)
     layout.add_passable(
@@ -65,10 +65,10 @@ def build(layout: Layout) -> None:
     terrain = Terrain(layout, shape, 0.0)
 
     def free(x: Array, z: Array) -> Array:
-        return away_m(x, z, (*HUTS, LIGHTHOUSE)) > 4
+        return (away_m(x, z, HUTS) > 4) & (away_m(x, z, LIGHTHOUSE) > 15)
 
     def green(x: Array, z: Array) -> Array:
-        share: Array = ramp(_inland_m(x, z), 6, 9) * ramp(away_m(x, z, HUTS), 4, 8)
+        share: Array = ramp(_inland_m(x, z), 6.5, 9) * ramp(away_m(x, z, HUTS), 4, 8)
         return share
 
     wood = Material(surfaces.planks(rng))
@@ -92,8 +92,8 @@ def build(layout: Layout) -> None:
     tints = ((0.8, 0.95, 0.8), (1.15, 1.1, 0.85))
     layout.plant(trees.palm(rng, 7, 3.2, *parts), palms[leaning], (0.75, 1.15), tints)
     layout.plant(trees.palm(rng, 9.5, 1, *parts), palms[~leaning], (0.65, 1.2), tints)
-    flame = trees.broadleaf(rng, parts[1], trees.spray(rng, "#3c5a1c", "#f0502c"), 8, 4.6, 0.3)
-    layout.plant(flame, [HILL, (-22, 9), (4, -22)], (0.85, 1.1))
+    flame = trees.broadleaf(rng, parts[1], trees.spray(rng, "#1c5a1c", "#f0482c"), 8, 4.6, 0.3)
+    layout.plant(flame, [HILL, (-22, 9), (-6, -27)], (0.85, 1.1))
     bushes = layout.scatter(
         4.4, 45, lambda x, z: green(x, z) * (0.06 + 0.5 * ramp(thick(x, z), 0, 1)) * free(x, z)
     )
@@ -106,8 +106,8 @@ def build(layout: Layout) -> None:
     layout.plant(plants.bush(rng, trees.spray(rng, "#1c5a20", "#f268b0")), bushes[blooming])
     ferns = layout.scatter(2.4, 45, lambda x, z: green(x, z) * ramp(thick(x, z), -0.8, 1), 1.5)
     layout.plant(plants.fern(rng, "#28661f", "#7cba3a"), ferns, (0.9, 1.5), lean=1)
-    meadow = layout.scatter(1.6, 45, green, 0)
-    layout.plant(plants.grass(rng, "#3f6a22", "#9cb650", height_m=0.3), meadow, lean=1)
+    meadow = layout.scatter(1.4, 45, lambda x, z: green(x, z) > 0.8, 0)
+    layout.plant(plants.grass(rng, "#355c20", "#9cb650", height_m=0.3), meadow, lean=1)
 
     def rocky(x: Array, z: Array) -> Array:
         headland = ramp(away_m(x, z, LIGHTHOUSE), 17, 13)
@@ -124,13 +124,13 @@ def build(layout: Layout) -> None:
 
     x, z = terrain.x, terrain.z
     broad, fine = noise(rng, len(x), 12, 1.6), noise(rng, len(x), 90, 1.8)
-    colors = mix("#b5a47c", "#e6d6ac", ramp(terrain.height_m + 0.02 * fine, 0.06, 0.24))
-    lawn = mix("#487428", "#8ba346", ramp(broad + 0.4 * fine, -1.8, 1.8))
+    colors = mix("#94845f", "#c4b288", ramp(terrain.height_m + 0.02 * fine, 0.06, 0.24))
+    lawn = mix("#3f6826", "#7f9a44", ramp(broad + 0.4 * fine, -1.8, 1.8))
     colors = mix(colors, lawn, ramp(green(x, z) + 0.1 * fine, 0.3, 0.75))
     terrain.darken(np.concatenate([palms, bushes]), 1.3, 0.35)
     terrain.darken((*HUTS, LIGHTHOUSE), 3.6)
     terrain.finish(
-        colors, surfaces.strewn(rng, 1 + 0.1 * noise(rng, 512, 22, 2), 300, 0.009, 0.006), 2.4
+        colors, surfaces.strewn(rng, 1 + 0.15 * noise(rng, 512, 30, 2.2), 600, 0.009, 0.006), 2.4
     )
     _sea(layout, terrain.height)
 
@@ -149,7 +149,7 @@ def build(layout: Layout) -> None:
         np.linspace(520, 250, 12),
         isles_m,
         lambda height_m, relief: mix(
-            mix("#d8caa0", "#2f5a2c", ramp(height_m, 1, 4)),
+            mix("#a89c78", "#2f5a2c", ramp(height_m, 1, 4)),
             "#6d665c",
             ramp(height_m + 10 * relief, 42, 62),
         ),

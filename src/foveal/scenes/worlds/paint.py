@@ -135,8 +135,3 @@ def cut_out(pixels: Array) -> Array:
     empty = pixels[..., 3] < 32
     pixels[empty, :3] = pixels[~empty, :3].mean(0)
     return pixels
-
-
-def shades(rng: Generator, count: int, dark: str, light: str) -> Array:
-    """Colours (n, 3) at random between two."""
-    return mix(dark, light, rng.random(count))

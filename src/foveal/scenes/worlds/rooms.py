@@ -1,5 +1,6 @@
 """Rooms with doorways, and the lamps in them. Shade in corners is painted on."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -62,7 +63,7 @@ class Room(NamedTuple):
         """Its walls in pieces: each is solid, or is the piece that has a door in it."""
         west, north, east, south = np.array(self[:4]) + np.array([1, 1, -1, -1]) * WALL_M / 2
         corners = stack([west, east, east, west, west], 0, [north, north, south, south, north])
-        for start, end in zip(corners[:-1], corners[1:], strict=True):
+        for start, end in itertools.pairwise(corners):
             length_m = float(np.linalg.norm(end - start))
             right, done_m = (end - start) / length_m, 0.0
             along = {door: float((stack(door.x, 0, door.z) - start) @ right) for door in doors}

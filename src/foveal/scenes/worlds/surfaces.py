@@ -23,8 +23,8 @@ def bark(rng: Generator) -> Material:
 def stone(rng: Generator) -> Material:
     """Weathered rock with cracks and lichen."""
     relief = noise(rng, 512, 3, 1.7)
-    colors = mix("#8e8a84", "#c9c4b8", ramp(noise(rng, 512, 2, 1.8), -2, 2))
-    colors = mix(colors, "#d3d0a6", ramp(noise(rng, 512, 9, 1.6), 1.3, 1.6) * 0.7)
+    colors = mix("#6f6c68", "#aaa69c", ramp(noise(rng, 512, 2, 1.8), -2, 2))
+    colors = mix(colors, "#bcbb90", ramp(noise(rng, 512, 9, 1.6), 1.3, 1.6) * 0.7)
     cracks = ramp(np.abs(noise(rng, 512, 1.5, 1.1)), 0.05, 0)
     light = 1 + 0.35 * (relief - np.roll(relief, -2, 0)) - 0.3 * cracks
     return Material(texture(colors, light))

@@ -143,6 +143,7 @@ def circle(center: ArrayLike, radii_m: Array) -> Array:
 def boulder(rng: Generator, material: Material, cap: ArrayLike = 1.0, tall: float = 0.7) -> Model:
     """A ball of 1 m radius, cut by random planes. `cap` tints its top, as moss does."""
     planes, depths = normalized(rng.normal(size=(26, 3))), rng.uniform(0.75, 1.05, 26)
+    planes[0], depths[0] = (0.2, 0.98, 0), 0.72
 
     def rock(rows: int, sides: int) -> Mesh:
         up, turn = (
@@ -152,8 +153,7 @@ def boulder(rng: Generator, material: Material, cap: ArrayLike = 1.0, tall: floa
         ball = stack(np.cos(up) * np.cos(turn), np.sin(up), -np.cos(up) * np.sin(turn))
         reach = 1 / np.maximum((ball @ planes.T / depths).max(-1, keepdims=True), 0.85)
         points = ball * reach * (1, tall, 0.85) + (0, 0.15, 0)
-        to_top_m = np.pi / 2 - up + max(tall - 1, 0) * (1 - np.sin(up))
-        uvs = stack(np.cos(turn), np.sin(turn)) * to_top_m[..., None] * 0.45
+        uvs = stack(turn / np.pi, -(up + points[..., 1] * (1 - 1 / tall)) * 0.35)
         mesh = sheet(points, material, uvs, 0.5 + 0.5 * ramp(ball[..., 1:2], -0.3, 0.4))
         topped = 1 + (np.asarray(cap) - 1) * ramp(mesh.normals[:, 1:2], 0.55, 0.95)
         return replace(mesh, colors=mesh.colors * topped)

@@ -12,19 +12,19 @@ from foveal.scenes.shapes import SQUARE, UP, merge, model, moved, quad, sheet, s
 from foveal.scenes.surface import corners, opaque, spread, texels
 from foveal.scenes.worlds.paint import Canvas, cut_out, mix, noise, ramp, texture
 
-FAR_M = 38.0
+FAR_M = 32.0
 STALK = (1, 0.9, 0.75, 0.6, 0.45, 0.3)
 
 
 def leafy(picture: Array, casts_shadow: bool = True) -> Material:
-    return Material(picture, "clamp", alpha_cutoff=0.4, foliage=True, casts_shadow=casts_shadow)
+    return Material(picture, "clamp", alpha_cutoff=0.5, foliage=True, casts_shadow=casts_shadow)
 
 
-def _portrait(meshes: Sequence[Mesh]) -> Level:
+def portrait(meshes: Sequence[Mesh], from_m: float = FAR_M, rows: int = 384) -> Level:
     """Two crossed cards that show the tree from the side."""
     points = np.concatenate([mesh.positions for mesh in meshes])
     half_m, height_m = float(np.abs(points[:, 0]).max()), float(points[:, 1].max())
-    rows, columns = 384, 2 * round(384 * half_m / height_m)
+    columns = 2 * round(rows * half_m / height_m)
     places, colors = [], []
     for mesh in meshes:
         for found in spread(corners(mesh, mesh.uvs, mesh.colors), height_m / rows * 1.3):
@@ -38,14 +38,14 @@ def _portrait(meshes: Sequence[Mesh]) -> Level:
     picture[row[order], column[order]] = np.c_[np.concatenate(colors)[order], z * 0 + 255].clip(
         0, 255
     )
-    material = leafy(cut_out(np.array(Image.fromarray(picture).resize((128, 256)))))
+    material = leafy(cut_out(np.array(Image.fromarray(picture).reduce(2))))
     normals = [(-0.6, 0.8, 0), (0.6, 0.8, 0)]
     card = quad((-half_m, 0, 0), (2 * half_m, 0, 0), (0, height_m, 0), material, SQUARE, 1, normals)
-    return Level(merge([card, moved(card, (0, 0, 0), 90)]), half_m / 2, FAR_M)
+    return Level(merge([card, moved(card, (0, 0, 0), 90)]), half_m / 2, from_m)
 
 
 def _tree(name: str, meshes: Sequence[Mesh]) -> Model:
-    return model(name, meshes, [_portrait(merge(meshes))])
+    return model(name, meshes, [portrait(merge(meshes))])
 
 
 def _trunk(
@@ -118,7 +118,7 @@ def spruce(rng: Generator, bark: Material) -> Model:
         stack(0.5, 1 - along),
         sides * 1.0,
         lengths,
-        0.055,
+        0.03,
         mix("#1d3320", "#2b4526", along),
         -0.2 * sides,
         np.linspace(1, 0.3, 12),
@@ -127,19 +127,19 @@ def spruce(rng: Generator, bark: Material) -> Model:
     tips = np.tile(np.repeat(np.linspace(0, 0.6, 12), 5), 30) + 0.4 * rng.random(len(roots))
     angles = np.repeat(sides, 60) * 0.8 + rng.uniform(-1.1, 1.1, len(roots))
     canvas.leaves((0.5, 1), 0, 0.95, 0.03, (0.22, 0.17, 0.1), profile=STALK)
-    canvas.leaves(roots, angles, 0.055, 0.011, mix("#24422a", "#6f9448", tips), profile=(1, 0.2))
+    canvas.leaves(roots, angles, 0.045, 0.008, mix("#24422a", "#6f9448", tips), profile=(1, 0.2))
     needles = leafy(canvas.texture())
     height_m = 15.0
     meshes = [_trunk(rng, height_m, 0.24, bark, 0.0)[0]]
-    for index, share in enumerate(np.linspace(0, 1, 62) ** 0.9):
+    for index, share in enumerate(np.linspace(0, 1, 56) ** 0.75):
         length_m = (3.3 * (1 - share) + 0.55) * rng.uniform(0.85, 1.1)
         root = UP * (4.3 + (height_m - 4.2) * share)
-        rise, light = -0.55 + 0.35 * share, rng.uniform(0.8, 1.15)
-        meshes.append(frond(root, index * 2.4, length_m, rise, 0, needles, 0.8, 1, light))
+        rise, light = -0.55 + 0.1 * share, rng.uniform(0.8, 1.15)
+        meshes.append(frond(root, index * 2.4, length_m, rise, 0, needles, 0.9, 1, light))
     return _tree("spruce", meshes)
 
 
-def spray(rng: Generator, dark: str, light: str, leaf: float = 0.05) -> Material:
+def spray(rng: Generator, dark: str, light: str, leaf: float = 0.042) -> Material:
     """A round bunch of twigs in leaf."""
     canvas = Canvas(256)
     angles = np.linspace(0, 2 * np.pi, 13, endpoint=False) + rng.normal(0, 0.15, 13)
@@ -151,7 +151,7 @@ def spray(rng: Generator, dark: str, light: str, leaf: float = 0.05) -> Material
         np.linspace(1, 0.4, 8),
     )
     roots = np.repeat(
-        canvas.leaves((0.5, 0.5), angles, *shape)[:, 1:].reshape(-1, 2), round(0.25 / leaf), 0
+        canvas.leaves((0.5, 0.5), angles, *shape)[:, 1:].reshape(-1, 2), round(0.3 / leaf), 0
     )
     roots = rng.permutation(roots + rng.normal(0, 0.022, roots.shape))
     colors = mix(dark, light, np.linspace(0, 0.7, len(roots)) + 0.3 * rng.random(len(roots)))
@@ -170,7 +170,7 @@ def bunch(
         middle, (u, v) = center + out * radius_m * 0.55, (SQUARE - 0.5).T[..., None]
         points = middle + (u * right + v * up) * radius_m * 2
         normals = normalized(points - heart) + 0.6 * normalized(points - center) + 0.5 * UP
-        light = (0.8 + 0.3 * normalized(points - heart)[..., 1:2]) * rng.uniform(0.85, 1.2)
+        light = (0.75 + 0.35 * normalized(points - heart)[..., 1:2]) * rng.uniform(0.65, 1.3)
         meshes.append(sheet(points, leaves, SQUARE, light, normals))
     return meshes
 
@@ -209,7 +209,7 @@ def palm(rng: Generator, height_m: float, lean_m: float, fronds: Material, bark:
     along = np.linspace(0, 1, 6)
     line = stack(lean_m * (1 - (1 - along) ** 2), height_m * along - 0.3, 0)
     meshes = [tube(line, [0.3, 0.19, 0.16, 0.15, 0.14, 0.17], 6, bark, 1, (1, 0.8))]
-    for index, share in enumerate(np.linspace(0, 1, 17)):
+    for index, share in enumerate(np.linspace(0, 1, 19)):
         length_m, rise = rng.uniform(3, 3.6) * (1 - 0.45 * share**2), -0.2 + 2.2 * share**1.5
         meshes.append(
             frond(
@@ -233,4 +233,4 @@ def palm_parts(rng: Generator) -> tuple[Material, Material]:
     bark = texture(
         mix("#54432f", "#ad9878", ramp(rings, 0, 0.5)), 1 + 0.1 * noise(rng, 128, 30, 1, 5)
     )
-    return leafy(feather(rng, 32, "#3c6a22", "#94b240", 0.026).texture()), Material(bark)
+    return leafy(feather(rng, 24, "#35591f", "#93ad48", 0.019).texture()), Material(bark)

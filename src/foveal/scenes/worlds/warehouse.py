@@ -1,4 +1,4 @@
-"""A brick warehouse: a hall of loaded racks, a store of drums, and a loading bay with containers."""
+"""A brick warehouse: a hall of racks, a store of drums, and a loading bay with containers."""
 
 import numpy as np
 from numpy.random import Generator
@@ -7,6 +7,7 @@ from foveal.core.scenery import Level, Material, Mesh, Model
 from foveal.scenes.layout import Layout
 from foveal.scenes.shapes import (
     SQUARE,
+    UP,
     box,
     lathe,
     linear,
@@ -27,26 +28,31 @@ BAY = Room(6, -15, 18, 2, 7.0, "#dfe6ee")
 STORE = Room(6, 2, 18, 15, 7.0, "#f4ecd4")
 ROOMS = (HALL, BAY, STORE)
 DOORS = (Door(6, -4, 4.4, 4.2), Door(6, 9, 3.6, 3.6), Door(13, 2, 3.4, 3.4))
-RACKS = [(x, z) for x in (-16.9, -11.6, -0.6) for z in (-12.4, -9.5, -6.6, -3.7)] + [
-    (-16.9, z) for z in (5, 7.9, 10.8)
-]
+RACKS = (
+    [(x, z) for x in (-16.9, -11.6, -0.6) for z in (-12.4, -9.5, -6.6, -3.7)]
+    + [(x, z) for x in (-16.9, 16.9) for z in (5, 7.9, 10.8)]
+    + [(-11.6, 12.4), (0.5, 9), (0.5, 11.9)]
+)
 CRATES = (
     (-11, 6),
     (-10.4, 7.4),
-    (3.9, 13.4),
-    (2.3, 13.6),
-    (-13, 13.4),
+    (4.4, 13.4),
+    (-1.6, 13.6),
+    (-14, 13.6),
+    (10.4, 3.4),
+    (-2.6, -9),
     (4.4, 2),
     (16.4, 0.3),
     (4.3, -13),
     (8, 13.4),
 )
 DRUMS = (
-    (16.4, 13.2),
+    (16.4, 13.6),
     (14.2, 13.4),
-    (16.5, 10.8),
-    (16.5, 5),
-    (11.5, 8.2),
+    (12.6, 13.5),
+    (14.8, 4.2),
+    (12, 7.5),
+    (-9.4, -1.5),
     (8, 3.8),
     (-1, 5),
     (-8.6, -13.4),
@@ -212,12 +218,13 @@ def _shell(layout: Layout, steel: Material, ribbed: Material) -> None:
             for x in (-12, -1, 12)
             if z < 12
         ]
-    roof.append(tube([(3.5, 5.2, -15), (3.5, 5.2, 15)], 0.35, 8, steel, 0.7))
+    fittings = Material(casts_shadow=False)
+    roof.append(tube([(3.5, 5.2, -15), (3.5, 5.2, 15)], 0.35, 8, fittings, 0.45))
     shade = [
         lathe(
             [(0.5, 0), (0.36, 0.25), (0.1, 0.4), (0.015, 0.45), (0.015, 2)],
             8,
-            steel,
+            fittings,
             linear("#2f5c48"),
         )
     ]
@@ -245,7 +252,7 @@ def build(layout: Layout) -> None:
     crate = Material(gear.crate_side(rng))
     load = [*_pallet(wood), box((0, 0.14, 0), (1.1, 1.05, 1.1), crate, 1, SQUARE)]
     stacks = layout.on_floor(CRATES)
-    stacks = np.concatenate([stacks, stacks[::2] + (0, 1.19, 0)])
+    stacks = np.concatenate([stacks, stacks[::2] + UP * 1.19])
     layout.add(
         model("crate", load),
         stacks,
@@ -263,7 +270,7 @@ def build(layout: Layout) -> None:
     )
     layout.add(
         _drum(steel),
-        layout.on_floor(drums) + (0, 0.15, 0),
+        layout.on_floor(drums) + UP * 0.15,
         rng.uniform(0, 360, len(drums)),
         1,
         colors,
@@ -285,7 +292,7 @@ def build(layout: Layout) -> None:
 
     x, z = terrain.x, terrain.z
     stains, fine = noise(rng, len(x), 9, 1.7), noise(rng, len(x), 120, 1.9)
-    colors = mix("#77787a", "#a19f98", ramp(stains, -2.5, 2))
+    colors = mix("#6c6c6c", "#96938a", ramp(stains, -2.5, 2))
     colors = mix(colors, "#4b4a48", ramp(noise(rng, len(x), 20, 1.5), 2, 2.8) * 0.7)
     lanes = (np.abs(np.abs(x + 6) - 2.1) < 0.07) | (
         (np.abs(np.abs(z - 1.5) - 1.3) < 0.07) & (x < -8)
@@ -298,7 +305,9 @@ def build(layout: Layout) -> None:
         colors, "#e2b828", (lanes | (hatched & ((x + z) % 0.6 < 0.3))) * ramp(fine, -2.2, -0.8)
     )
     joints = np.minimum(x % 4, z % 4) < 0.035
-    terrain.darken(np.concatenate([spots + (0, -0.8), spots + (0, 0.8), CRATES, DRUMS]), 1.5, 0.4)
+    terrain.darken(
+        np.concatenate([np.add(spots, (0, -0.8)), np.add(spots, (0, 0.8)), CRATES, DRUMS]), 1.5, 0.4
+    )
     terrain.finish(
         colors * (light * (1 - 0.3 * joints))[..., None],
         detail(1 + 0.09 * noise(rng, 512, 25, 2.3)),
