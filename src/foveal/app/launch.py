@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from foveal.app.displays.choose import open_display
 from foveal.app.displays.display import Display, DisplayOptions
 from foveal.app.loop import App
+from foveal.app.panel import attach_panel
 from foveal.core.gaze import TrackerContext
 from foveal.render.renderer import Renderer
 from foveal.stage.stage import Stage
@@ -35,4 +36,5 @@ def open_app(
         app = App(display, renderer, Stage(display.clock, display.headset, source, about))
         stack.callback(app.saliency.close)
         stack.callback(app.stage.stop_recording)
+        attach_panel(app)
         yield app

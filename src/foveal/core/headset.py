@@ -78,7 +78,7 @@ def _eyes(size: tuple[int, int], left: Fov, cant_deg: float = 0.0) -> tuple[Eye,
 
 
 _VIVE_REST = (Gaze(0.03, -2.34), "the mean of the SGaze data set (HTC Vive)")
-_QUEST_REST = (Gaze(0.0, -12.0), "the mean of the EyeNavGS data set (Quest Pro)")
+_QUEST_REST = (Gaze(3.3, -11.1), "the mean of 26 people in the EyeNavGS data set (Quest Pro)")
 
 HEADSETS = {
     headset.name: headset

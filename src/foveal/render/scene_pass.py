@@ -16,6 +16,8 @@ from foveal.render.shadows import FIXED_PX, MOVER_PX, MOVER_REACH_M, ShadowMap, 
 from foveal.render.textures import noise_texels, upload_texture
 
 NEAR_M, FAR_M = 0.08, 3000.0
+COARSE_MIP_BIAS = -1.0
+"""Mipmaps blur more than a pixel needs, which in a coarse layer shows as lost contrast."""
 _NOTHING = Instances.place(0, np.zeros((0, 3)))
 
 
@@ -47,7 +49,7 @@ class ScenePass:
         self._meshes = Meshes(programs, self._culler.levels, len(scenery.lighting.lamps))
         self._sky = programs.bare(programs.get("sky", "sky"))
         self._sun = SunView(scenery)
-        self._view = gl.buffer(reserve=96, dynamic=True)
+        self._view = gl.buffer(reserve=112, dynamic=True)
         self._light = gl.buffer(_light_block(scenery.lighting, self._sun))
         self._noise = upload_texture(gl, noise_texels())
         self._palette = gl.texture((1, 1), 4, dtype="f4")
@@ -89,7 +91,8 @@ class ScenePass:
         """Draw into the bound framebuffer."""
         camera = layer.camera
         projection = layer.fov.projection(NEAR_M, FAR_M) @ camera.inverse().matrix()
-        self._look_through(projection, camera.position, 0.02 if antialiased else 0.5)
+        mip_bias = 0.0 if layer.scale == 1 else COARSE_MIP_BIAS
+        self._look_through(projection, camera.position, 0.02 if antialiased else 0.5, mip_bias)
         self._meshes.draw(self._meshes.lit, batches)
         self._sky.render(moderngl.TRIANGLE_FAN, 6)
 
@@ -98,8 +101,10 @@ class ScenePass:
         for resource in (self._meshes, self._view, self._light, self._noise, self._palette, *maps):
             resource.release()
 
-    def _look_through(self, projection: Array, eye: Vector, least_alpha: float) -> None:
-        rest = struct.pack("8f", *eye, self._time_s, *self._mover_window, least_alpha)
+    def _look_through(
+        self, projection: Array, eye: Vector, least_alpha: float = 0.5, mip_bias: float = 0.0
+    ) -> None:
+        rest = struct.pack("9f", *eye, self._time_s, *self._mover_window, least_alpha, mip_bias)
         self._view.orphan()
         self._view.write(projection.astype(np.float32).tobytes() + rest)
         self._view.bind_to_uniform_block(VIEW_BLOCK)
@@ -110,7 +115,7 @@ class ScenePass:
         self._light.bind_to_uniform_block(LIGHT_BLOCK)
         self._palette.use(UNITS["palette"])
         onto.begin()
-        self._look_through(projection, (0.0, 0.0, 0.0), 0.5)
+        self._look_through(projection, (0.0, 0.0, 0.0))
         self._meshes.place(rows)
         gl.polygon_offset = (1.2, 2.0)
         self._meshes.draw(self._meshes.casting, batches)

@@ -6,6 +6,7 @@ layout(std140, row_major) uniform View {
     float time_s;
     vec3 mover_shadow;  // from the fixed shadow map's coordinates: offset in xy, scale in z
     float least_alpha;
+    float mip_bias;
 };
 
 layout(std140, row_major) uniform Light {

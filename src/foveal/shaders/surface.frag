@@ -38,14 +38,14 @@ vec3 lamplight(vec3 n) {
 void main() {
     vec4 albedo = vec4(max(color, 0.0), 1.0);
 #if TEXTURED
-    albedo *= texture(albedo_map, uv);
+    albedo *= texture(albedo_map, uv, mip_bias);
 #endif
 #if CUTOUT
     // An edge one pixel wide, which alpha-to-coverage spreads over the samples.
     albedo.a = (albedo.a - material.x) / max(fwidth(albedo.a), 1e-3) + 0.5;
 #endif
 #if DETAILED
-    albedo.rgb *= texture(detail_map, uv * material.y).r * (255.0 / 128.0);
+    albedo.rgb *= texture(detail_map, uv * material.y, mip_bias).r * (255.0 / 128.0);
 #endif
     vec3 to_eye = eye - world;
     float distance_m = length(to_eye);
