@@ -50,35 +50,33 @@ class Herds:
     """
 
     def __init__(self, herds: Sequence[Herd], ground: Ground, seed: int) -> None:
-        kinds = np.repeat(np.arange(len(herds)), [herd.count for herd in herds] or 0)
-        species = [herds[kind].species for kind in kinds]
+        members = [herd for herd in herds for _ in range(herd.count)]
+        species, count = [herd.species for herd in members], len(members)
         self._ground, self._seed = ground, seed % 2**64
         random = np.random.default_rng([self._seed, 0])
-        self._scales, tempos = random.uniform(0.92, 1.05, (2, len(kinds)))
-        self._tints = random.uniform(0.8, 1.1, (len(kinds), 1)) * random.uniform(
-            0.96, 1.04, (len(kinds), 3)
-        )
-        self._models = np.array([herds[kind].model for kind in kinds], np.intp)
+        self._scales, tempos = random.uniform(0.92, 1.05, (2, count))
+        self._tints = random.uniform(0.8, 1.1, (count, 1)) * random.uniform(0.96, 1.04, (count, 3))
+        self._models = np.array([herd.model for herd in members], np.intp)
         self._centers = np.reshape([s.center for s in species], (-1, 3)) * self._scales[:, None]
         self.sizes_m = np.reshape([s.size_m for s in species], (-1, 3)) * self._scales[:, None]
-        self._gone_s = np.full(len(kinds), np.inf)
+        self._gone_s = np.full(count, np.inf)
         self._first_gone_s = math.inf
         self._tick = -1
         if not species:
             return
 
-        cycles_hz = tempos * [herds[k].speed / herds[k].species.period_s for k in kinds]
-        self._poser = Poser(species, cycles_hz, random.random(len(kinds)))
+        cycles_hz = tempos * [herd.speed / herd.species.period_s for herd in members]
+        self._poser = Poser(species, cycles_hz, random.random(count))
         reach_m = self._scales * [s.reach_m for s in species]
         places, haunts = _settle(herds, reach_m, ground, random)
         speed_m_s = self._scales * cycles_hz * [s.stride_m for s in species]
         turn_rad_s = cycles_hz * math.radians(TURN_DEG)
         self._traits = Traits(reach_m, speed_m_s, turn_rad_s, haunts, self._poser.rests_s)
 
-        rest = np.where(random.random(len(kinds)) < 0.35, 0, -1)
-        until_s = random.random(len(kinds)) * np.where(rest, WALK_S[1], self._poser.rests_s[:, 0])
-        heading = random.uniform(-np.pi, np.pi, len(kinds))
-        still = np.zeros(len(kinds))
+        rest = np.where(random.random(count) < 0.35, 0, -1)
+        until_s = random.random(count) * np.where(rest, WALK_S[1], self._poser.rests_s[:, 0])
+        heading = random.uniform(-np.pi, np.pi, count)
+        still = np.zeros(count)
         start = State(places, heading, 0.75 * (rest < 0), still, haunts[:, 0], rest, until_s)
         self._checkpoints, self._checkpoint_ticks = {0: start}, 64
         self._recent: dict[int, tuple[State, Array]] = {}

@@ -110,7 +110,8 @@ def _strays(outline: Array, kept: list[int]) -> Array:
 
 def from_profile(centimetres: ArrayLike) -> Array:
     """Model-space metres (..., 3) of points that are drawn as centimetres forward, up and right."""
-    return np.asarray(centimetres)[..., ::-1] * np.array([0.01, 0.01, -0.01])
+    points: Array = np.asarray(centimetres)[..., ::-1] * (0.01, 0.01, -0.01)
+    return points
 
 
 def strand(

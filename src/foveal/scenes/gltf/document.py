@@ -44,7 +44,7 @@ def reading(path: Path) -> Iterator[None]:
             yield
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, struct.error) as e:
         raise FovealError(
-            f"{path} is damaged or is not glTF 2.0 ({e}). Export it again as .glb or .gltf."
+            f"{path} is cut off, damaged or not glTF 2.0 ({e}). Copy or export it again."
         ) from None
 
 
@@ -64,7 +64,7 @@ class Document:
 
         self.path = path
         text, self._blob = _split(path)
-        self._check(json.loads(text))
+        self._check(json.loads(text, parse_constant=_not_a_number))
         self.gltf = pygltflib.GLTF2.from_json(text, infer_missing=True)
         self._fetch = functools.cache(self._read_uri)
         self._images: dict[int, Array] = {}
@@ -140,7 +140,7 @@ class Document:
             ) from None
         for band in bands:  # One at a time, or colour would be lost where alpha is 0.
             band.thumbnail((KEPT_IMAGE_PX, KEPT_IMAGE_PX))
-        return np.stack(bands, axis=-1)
+        return np.dstack([np.asarray(band) for band in bands])
 
     def _read_uri(self, uri: str) -> bytes:
         if uri.startswith("data:"):
@@ -167,7 +167,7 @@ class Document:
 def _split(path: Path) -> tuple[str, memoryview]:
     """The JSON and the binary chunk. pygltflib would read a cut-off GLB without noticing."""
     data = memoryview(_read(path))
-    if data[:4] != b"glTF":
+    if bytes(data[:4]) != b"glTF":
         return str(data, "utf-8-sig"), data[:0]
     if len(data) < max(20, int.from_bytes(data[8:12], "little")):
         raise _cut_off(path)
@@ -198,6 +198,10 @@ def _locate(path: Path, uri: str) -> Path:
             f"Put it at {found}, or export the model as .glb."
         )
     return found
+
+
+def _not_a_number(word: str) -> None:
+    raise ValueError(f"it holds {word}, which is not a number")
 
 
 def _cut_off(path: Path) -> FovealError:

@@ -14,7 +14,7 @@ FIELDS = {"translation": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7,
 
 
 class Nodes:
-    """`parents` maps each node of the default scene to its parent or `None`, parents first."""
+    """`parents` maps each node to its parent, parents first; `shown` is the default scene."""
 
     def __init__(self, document: Document) -> None:
         self._document, gltf = document, document.gltf

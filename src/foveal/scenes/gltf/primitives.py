@@ -69,7 +69,7 @@ class Primitives:
         uvs = uvs @ np.array([[cos, -sin], [sin, cos]]) + transform.get("offset", 0)
 
         shading = positions if normals is None else normals
-        mesh = Mesh(positions, shading, uvs, colors[:, :3], triangles, material)
+        mesh = Mesh(positions, shading, uvs.astype(np.float32), colors[:, :3], triangles, material)
         if node.skin is not None and primitive.attributes.JOINTS_0 is not None:
             joints, weights = (
                 np.hstack([a for k in range(4) if (a := attribute(f"{name}_{k}")) is not None])
@@ -134,7 +134,7 @@ class Primitives:
     def _light(self, factor: Any, texture: dict[str, Any]) -> float:
         """Roughly how bright a surface is on average."""
         texels = self._texture(texture["index"])[0][::8, ::8, :3] / 255 if texture else 1.0
-        return float(np.mean(np.square(texels) * factor[:3]))
+        return float(np.mean(np.square(texels) * np.array(factor[:3])))
 
     def _texture(self, index: int) -> tuple[Array, str]:
         texture = self._gltf.textures[index]

@@ -40,33 +40,25 @@ class Rig:
         self.anchors: list[int] = []
         self.meshes: list[Mesh] = []
         binds: list[Array] = []
-        firsts: dict[tuple[int | None, int | None], int] = {}
+        firsts: dict[tuple[str, int], int] = {}
         for index, group in meshes.items():
             for mesh in group:
                 skin = None if mesh.joints is None else document.gltf.nodes[index].skin
                 # The specification ignores the transform of a skinned mesh's own node.
-                key, joints = (None, index), [index]
-                if skin is not None:
-                    key, joints = (skin, None), document.gltf.skins[skin].joints
+                joints = [index] if skin is None else document.gltf.skins[skin].joints
+                key = ("node", index) if skin is None else ("skin", skin)
                 if key not in firsts:
                     firsts[key] = len(self.anchors)
                     self.anchors += joints
                     binds.append(_inverse_binds(document, skin, len(joints)))
-                if mesh.joints is None:
-                    weights = np.tile(np.array([1, 0, 0, 0], np.float32), (len(mesh.positions), 1))
-                    mesh = replace(mesh, joints=np.zeros(weights.shape, np.intp), weights=weights)
-                numbers = firsts[key] + np.arange(len(joints))
-                self.meshes.append(replace(mesh, joints=numbers[mesh.joints]))
+                self.meshes.append(_bound(mesh, firsts[key], len(joints)))
         self._binds = np.concatenate(binds)
         self.wanted = nodes.closure(self.anchors)
         self.rest = nodes.rest[:, self.wanted]
         mirrored = np.linalg.det(self.pose(self.rest)[0, :, :, :3]) < 0
-        self.meshes = [
-            replace(mesh, triangles=mesh.triangles[:, ::-1])
-            if mirrored[mesh.joints][0, 0]
-            else mesh
-            for mesh in self.meshes
-        ]
+        for k, mesh in enumerate(self.meshes):
+            if mesh.joints is not None and mirrored[mesh.joints[0, 0]]:
+                self.meshes[k] = replace(mesh, triangles=mesh.triangles[:, ::-1])
 
     def pose(self, posture: Array) -> Array:
         """The skinning matrices (f, j, 3, 4) of a posture."""
@@ -77,16 +69,25 @@ class Rig:
 
 def frozen(mesh: Mesh, pose: Array) -> Mesh:
     """A skinned mesh fixed in one pose."""
-    x, y, z, shift = np.moveaxis(blend_joints(mesh, pose), 2, 0)
+    assert mesh.joints is not None
+    first = mesh.joints[0, :1]
+    blends = pose[first] if (mesh.joints == first).all() else blend_joints(mesh, pose)
+    x, y, z, shift = np.moveaxis(blends, 2, 0)
     # Normals follow the cofactors, which keeps them upright where a scale is uneven or negative.
     cofactors = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], axis=1)
-    normals = (mesh.normals[:, None] @ cofactors)[:, 0] * np.sign(np.vecdot(x, cofactors[:, 0]))[
-        :, None
-    ]
-    positions = (mesh.positions[:, None] @ np.stack([x, y, z], axis=1))[:, 0] + shift
-    return replace(
-        mesh, positions=positions, normals=normalized(normals), joints=None, weights=None
-    )
+    cofactors *= np.sign(np.vecdot(x, cofactors[:, 0]))[:, None, None]
+    normals = normalized((mesh.normals[:, None] @ cofactors)[:, 0]).astype("f4")
+    positions = ((mesh.positions[:, None] @ np.stack([x, y, z], axis=1))[:, 0] + shift).astype("f4")
+    return replace(mesh, positions=positions, normals=normals, joints=None, weights=None)
+
+
+def _bound(mesh: Mesh, first: int, count: int) -> Mesh:
+    """The mesh on joints that are numbered from `first`. One with no skin follows that joint."""
+    if mesh.joints is not None:
+        return replace(mesh, joints=np.arange(first, first + count)[mesh.joints])
+    shape = (len(mesh.positions), 4)
+    weights = np.broadcast_to(np.array([1, 0, 0, 0], np.float32), shape)
+    return replace(mesh, joints=np.broadcast_to(first, shape), weights=weights)
 
 
 def _inverse_binds(document: Document, skin: int | None, count: int) -> Array:

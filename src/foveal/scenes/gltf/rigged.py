@@ -1,6 +1,7 @@
 """A rigged glTF model as a species."""
 
 import math
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,7 +26,7 @@ FACINGS = {"-z": 0, "-x": 90, "+z": 180, "+x": 270}  # The turn to the right tha
 HINTS = {
     "walk": ("walk", "trot", "run"),
     "idle": ("idle", "stand", "survey"),
-    "graze": ("graz", "eat"),
+    "graze": ("graz", "(?<![a-z])eat"),
 }
 
 
@@ -92,30 +93,26 @@ def load_species(
 
 
 def _choose_clips(document: Document, asked: dict[str, str | None]) -> dict[str, int]:
-    """The animation for each role that has one. An unnamed clip goes by its number, from 1."""
+    """The animation for each role that has one. Unnamed clips are numbered from 1."""
     names = [clip.name or str(k + 1) for k, clip in enumerate(document.gltf.animations)]
     if not names:
         raise FovealError(f"{document.path} has no animation. Export it with a walking clip.")
     short = [name.rpartition("|")[2].lower() for name in names]  # Blender writes Armature|Walk.
     chosen = {"walk": 0} if len(names) == 1 else {}
+    plainest = sorted(range(len(names)), key=lambda k: len(short[k]))  # Walk before Walk_Left.
     for role, name in asked.items():
         if name is None:
-            found = [
-                k
-                for hint in HINTS[role]
-                for k in sorted(range(len(names)), key=lambda k: len(short[k]))
-                if hint in short[k]
-            ]
+            found = [k for hint in HINTS[role] for k in plainest if re.search(hint, short[k])]
         else:
-            found = [k for k in range(len(names)) if name == names[k]]
-            found += [k for k in range(len(names)) if name.lower() == short[k]]
+            found = [k for k in plainest if name == names[k]]
+            found += [k for k in plainest if name.lower() == short[k]]
         if found:
             chosen[role] = found[0]
         elif name is not None:
             raise FovealError(f"In {document.path}: {unknown(f'{role} clip', name, names)}")
     if "walk" not in chosen:
         raise FovealError(
-            f"No clip of {document.path} is named as a walk. Set walk to one of: {', '.join(names)}."
+            f"{document.path} has no clip named as a walk. Set walk to one of: {', '.join(names)}."
         )
     return chosen
 
