@@ -36,7 +36,7 @@ def letter(text: str, width_px: int, size_px: int) -> NDArray[np.uint8]:
     lines = []
     for paragraph in text.splitlines() or [""]:
         font = _font(_best_font(paragraph), size_px)
-        lines += [(line, font) for line in _wrap(paragraph, font, width_px)]
+        lines += [(line, font) for line in _wrap_evenly(paragraph, font, width_px)]
     step_px = round(size_px * LINE_SPACING)
     image = Image.new("L", (width_px, step_px * len(lines)))
     draw = ImageDraw.Draw(image)
@@ -56,6 +56,15 @@ def lettering_problem(text: str) -> str | None:
     if _SHAPED.search(text) and not features.check_feature("raqm"):
         return "this script needs the FriBiDi library; install it (fribidi.dll on Windows)"
     return None
+
+
+def _wrap_evenly(paragraph: str, font: ImageFont.FreeTypeFont, width_px: int) -> list[str]:
+    """As few lines as fit, and narrow enough that no word is left alone on the last."""
+    lines = list(_wrap(paragraph, font, width_px))
+    even_px = font.getlength(paragraph) / len(lines) + 2 * font.size
+    if len(lines) > 1 and even_px < width_px:
+        return min(list(_wrap(paragraph, font, round(even_px))), lines, key=len)
+    return lines
 
 
 def _wrap(paragraph: str, font: ImageFont.FreeTypeFont, width_px: int) -> Iterator[str]:

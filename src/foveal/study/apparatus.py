@@ -1,14 +1,22 @@
 """The stage as a study uses it: scenes, trackers, conditions and sessions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from foveal.calibration.procedure import can_calibrate, ensure_calibrated, validate
+from foveal.calibration.procedure import (
+    Plan,
+    can_calibrate,
+    ensure_calibrated,
+    profile_in_use,
+    use_profile,
+    validate,
+)
+from foveal.calibration.profiles import Profile
 from foveal.calibration.resting import measure_resting_gaze, restore_resting_gaze
 from foveal.calibration.validation import Validation
 from foveal.core.errors import FovealError
 from foveal.core.foveation import PRESETS
-from foveal.core.gaze import GazeSample, Sight, Tracker
+from foveal.core.gaze import Sight, Tracker
 from foveal.core.observation import NO_OBJECTS
 from foveal.core.tick import Activity, Result
 from foveal.geometry import Gaze
@@ -35,7 +43,8 @@ class Apparatus:
         self._study, self._trackers, self._folder = study, trackers, folder
         self.tracked = bool(trackers)
         self._in_use = next(iter(trackers), None)
-        self._corrections: dict[str, Callable[[GazeSample], GazeSample] | None] = {}
+        self._profiles: dict[str, Profile | None] = {}
+        self._plan = Plan(wording=study.design.text.calibration)
         names = dict.fromkeys(trial.scene for trial in self.enrolment.trials)
         self.scenes = {name: load_scene(study.locate(name)) for name in names}
         for attempt in progress.attempts:
@@ -54,7 +63,7 @@ class Apparatus:
         elif not self.enrolment.setup.simulated and not (
             resumed and restore_resting_gaze(self.stage, participant)
         ):
-            yield from measure_resting_gaze(self.stage, participant)
+            yield from measure_resting_gaze(self.stage, participant, self._plan.wording)
 
     def calibrate(self) -> Activity[float | None]:
         """Validate or calibrate each tracker. Returns the accuracy of the one in use."""
@@ -63,14 +72,16 @@ class Apparatus:
         for name in sorted(self._trackers, key=lambda name: name == in_use):
             self._follow(name)
             participant = None if setup.simulated else self.enrolment.participant
-            outcome = yield from self._without_scene(ensure_calibrated(stage, participant))
-            self._corrections[name] = stage.correct
+            outcome = yield from self._without_scene(
+                ensure_calibrated(stage, participant, self._plan)
+            )
+            self._profiles[name] = profile_in_use(stage)
         return outcome.validation.accuracy_deg if outcome and outcome.validation else None
 
     def validate(self) -> Activity[Validation | None]:
         if not (self.tracked and can_calibrate(self.stage)):
             return None
-        return (yield from self._without_scene(validate(self.stage)))
+        return (yield from self._without_scene(validate(self.stage, self._plan)))
 
     def enter(self, trial: Trial) -> None:
         """Go to the trial's start, with the animals at the beginning of their paths."""
@@ -116,5 +127,7 @@ class Apparatus:
         stage, tracker = self.stage, self._trackers[name]
         stage.stop_recording()
         tracker.poll(Sight(stage.ticks[-1].frame, stage.prompt, NO_OBJECTS))  # drops its backlog
-        self._in_use, stage.tracker, stage.correct = name, tracker, self._corrections.get(name)
+        self._in_use, stage.tracker, stage.correct = name, tracker, None
+        if profile := self._profiles.get(name):
+            use_profile(stage, profile)
         stage.forget()

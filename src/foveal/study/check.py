@@ -36,7 +36,9 @@ def _problems(study: Study) -> Iterator[str]:
             probe()
         except FovealError as error:
             yield f"{place}: {error}"
-    texts = {f"text.{key}": text for key, text in design.text}
+    texts = {f"text.{key}": text for key, text in design.text if isinstance(text, str)}
+    texts |= {f"text.calibration.{key}": text for key, text in design.text.calibration}
+    texts["text.instructions"] = "\n".join(design.text.instructions)
     texts |= {
         f"ratings.{name}.question": rating.question for name, rating in design.ratings.items()
     }

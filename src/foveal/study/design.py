@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
+from foveal.calibration.wording import ENGLISH, Wording
 from foveal.core.errors import FovealError, unknown
 from foveal.core.foveation import PRESETS, Foveation
 from foveal.core.headset import MAX_EYE_PX, MIN_EYE_PX
@@ -17,7 +18,8 @@ MAX_LATENCY_MS = 2000
 MAX_SECONDS = 3600
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1500)]
+# More than this cannot be read in a headset, where the text moves with the head.
+Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 Count = Annotated[int, Field(ge=0, le=MAX_TRIALS)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Side = Annotated[int, Field(ge=MIN_EYE_PX, le=MAX_EYE_PX)]
@@ -105,26 +107,33 @@ class Limits(Table):
 
 
 class Text(Table):
-    """Everything that a study says to the participant."""
+    """All that a study says to the participant. `instructions` has one text for each screen."""
 
-    instructions: Sentence = (
-        "You will see each scene twice. Look around freely.\n"
-        "Then say which time the picture quality was higher. If you are unsure, guess."
+    instructions: tuple[Sentence, ...] = (
+        "You will see each scene twice, as interval 1 and interval 2. Look around freely.\n"
+        "Then choose the interval with the higher picture quality. If you are unsure, guess.",
     )
-    stopping: Sentence = "You can stop at any time: hold the trigger or the space bar."
-    proceed: Sentence = "Press the trigger or the space bar to go on."
-    ready: Sentence = "Trial {trial} of {trials}"
+    moving: Sentence = "To move, hold down the {aim}, point at the ground and let go."
+    stopping: Sentence = "You can stop at any time. {press} and hold it for three seconds."
+    proceed: Sentence = "{press} to go on."
+    familiarise: Sentence = "First, take some time to get used to the virtual world."
     practice: Sentence = "Practice"
-    familiarise: Sentence = "First, take some time to get used to looking and moving around."
+    ready: Sentence = "Trial {trial} of {trials}"
     wait: Sentence = "+"
     first: Sentence = "Interval 1"
     second: Sentence = "Interval 2"
     question: Sentence = "Which interval had the higher picture quality?"
-    choose: Sentence = "Choose with left or right, then press the trigger or the space bar."
+    choose: Sentence = "Choose with the {keys}.\n{press} to confirm."
     rest: Sentence = "Take a break for as long as you like."
     paused: Sentence = "Paused"
     stop: Sentence = "Paused\n1: go on\n2: stop the study"
-    thanks: Sentence = "That is the end. Thank you!\nYou can take the headset off."
+    thanks: Sentence = "That is the end. Thank you!"
+    calibration: Wording = ENGLISH
+
+    @field_validator("instructions", mode="before")
+    @classmethod
+    def _one_screen(cls, texts: object) -> object:
+        return (texts,) if isinstance(texts, str) else texts
 
 
 class Design(Table):

@@ -6,6 +6,12 @@ from foveal.study.answers import Group
 from foveal.study.design import Design
 from foveal.study.progress import Progress, Setup
 
+PARAMETERS = {
+    "fovea_deg": ("fovea radius", "°"),
+    "periphery_scale": ("periphery scale", ""),
+    "latency_ms": ("latency", " ms"),
+}
+"""What each setting that a staircase can vary is called, and its unit."""
 _DISPLAYS = {"xr": "in a headset", "desktop": "on a desktop monitor", "headless": "with no display"}
 
 
@@ -43,21 +49,22 @@ def methods_paragraph(
     width, height = setup.eye_size
     conditions = (f"{name} ({describe_condition(design, name)})" for name in design.conditions)
     sentences = [
-        f"Data from {len(included)} {who} were analysed; {len(group.people) - len(included)} more "
-        f"were excluded and {group.withdrawn} withdrew.",
+        f"Data from {len(included)} {who} were analysed, after "
+        f"{len(group.people) - len(included)} exclusions and {group.withdrawn} withdrawals.",
         f"Stimuli were shown with Foveal {versions} {_DISPLAYS[setup.display]} ({setup.headset}), "
         f"at {width}×{height} pixels an eye.",
         f"Each participant saw {design.scene_count} of the scenes {', '.join(design.scenes)}, "
         "assigned and ordered by a Latin square.",
         f"The conditions were {'; '.join(conditions)}.",
-        *([f"Gaze was tracked with {setup.tracker}."] if setup.tracker else []),
         *_procedure(design, setup),
     ]
     marked = sum(bool(attempt.marked) for person in included for attempt in person.attempts)
+    limit = f"missed over {100 * design.limits.missed_frames:g}% of its frames"
+    if setup.tracker or design.trackers:
+        sentences.append(f"The eye tracker ({setup.tracker or design.trackers[0]}) was calibrated.")
+        limit += f" or lacked gaze in over {100 * design.limits.tracker_loss:g}%"
     sentences.append(
-        f"A trial was left out, and repeated once, if an interval missed over "
-        f"{100 * design.limits.missed_frames:g}% of its frames or lost the eye tracker for over "
-        f"{100 * design.limits.tracker_loss:g}% of them ({marked} trials)."
+        f"A trial was left out, and repeated once, if an interval {limit} ({marked} trials)."
     )
     return " ".join(sentences)
 
@@ -65,6 +72,8 @@ def methods_paragraph(
 def _procedure(design: Design, setup: Setup) -> Iterator[str]:
     if design.explore:
         yield f"They explored each scene for {setup.interval_s:g} s with no task."
+        if setup.tracker:
+            yield "Gaze was validated on eight targets before and after each scene."
         return
     yield (
         f"In each two-interval forced-choice trial, two conditions were shown for "
@@ -79,10 +88,11 @@ def _procedure(design: Design, setup: Setup) -> Iterator[str]:
             "shares were equal), with Holm's adjustment over the pairs."
         )
     for name, stairs in design.staircases.items():
+        setting, unit = PARAMETERS[stairs.parameter]
         yield (
-            f"A 1-up, {stairs.down}-down staircase ({name}) varied {stairs.parameter} of "
+            f"A 1-up, {stairs.down}-down staircase ({name}) varied the {setting} of "
             f"{stairs.condition} against {stairs.reference} for {stairs.trials} trials, from "
-            f"{stairs.start:g} in steps of a factor of {stairs.step:g}."
+            f"{stairs.start:g}{unit} in steps of a factor of {stairs.step:g}."
         )
     if design.staircases:
         yield (

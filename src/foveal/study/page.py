@@ -1,16 +1,16 @@
 """A study's report as a page to read."""
 
 import math
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import NullFormatter, PercentFormatter, ScalarFormatter
+from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
 
 from foveal.analysis.page import COLORS, Page
 from foveal.recording.tables import format_rows
 from foveal.study.design import Staircase
+from foveal.study.methods import PARAMETERS
 from foveal.study.report import Figures
 from foveal.study.staircase import CRITERION, share_correct
 from foveal.study.summary import p_value, preference_sentence, threshold_sentence
@@ -157,8 +157,8 @@ def _threshold(page: Page, threshold: Figures) -> None:
     levels = np.geomspace(stairs.start, stairs.limit, 80)
     seen = np.array([(x["level"], x["correct"] / x["n"], x["n"]) for x in threshold["levels"]])
     caption = (
-        f"Lines are participants' fits (up to {MAX_CURVES}), and dots the pooled answers, by area "
-        "as many as there are. The band is the 95% interval of the mean threshold."
+        f"Lines are participants' fits (up to {MAX_CURVES}), and dots the pooled answers; a larger "
+        "dot has more. The band is the 95% interval of the mean threshold."
     )
     with page.figure(caption) as figure:
         axes = figure.subplots()
@@ -171,11 +171,14 @@ def _threshold(page: Page, threshold: Figures) -> None:
         if math.isfinite(threshold["low"]):
             axes.axvspan(threshold["low"], threshold["high"], color=COLORS[1], alpha=0.15)
         low, high = sorted((stairs.start, stairs.limit))
-        axes.set(xscale="log", xlim=(low / 1.1, high * 1.1), xlabel=stairs.parameter)
+        setting, unit = PARAMETERS[stairs.parameter]
+        axes.set(xscale="log", xlim=(low / 1.1, high * 1.1), xlabel=setting.capitalize())
         axes.set(ylim=(min(0.4, seen[:, 1].min() - 0.05), 1.05))
         axes.set_ylabel(f"Choices for {stairs.reference[:30]}")
         axes.set_xticks([float(f"{tick:.2g}") for tick in np.geomspace(low, high, 7)])
-        axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
+        axes.xaxis.set(
+            major_formatter=StrMethodFormatter("{x:g}" + unit), minor_formatter=NullFormatter()
+        )
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         _stamp(figure, threshold)
     page.table(
@@ -193,7 +196,7 @@ def _quality(page: Page, group: Figures) -> None:
     if "participants" not in group:
         return
     people = group["participants"]
-    fields: Sequence[str] = list(people[0]["fields"])
+    fields = list(people[0]["fields"])
     page.table(
         ("Participant", "Number", "Trials", "Marked", "Catch trials failed", *fields, "Excluded"),
         [
@@ -219,6 +222,16 @@ def _quality(page: Page, group: Figures) -> None:
         ],
         "Over all intervals. A condition that misses more frames may be told apart by that alone.",
     )
+    if group["explorations"]:
+        keys = ("participant", "scene", "session", "accuracy_before_deg", "accuracy_after_deg")
+        page.table(
+            ("Participant", "Scene", "Session", "Error before (°)", "after (°)", "Left out"),
+            [
+                (*(row[key] for key in keys), row["left_out"] or "no")
+                for row in group["explorations"]
+            ],
+            "Training reads every session that it is given, so move those that are left out away.",
+        )
     if group["ratings"]:
         page.table(
             ("Rating", "When", "Participants", "Mean", "Lowest", "Highest"),
@@ -235,7 +248,12 @@ def _methods(page: Page, group: Figures) -> None:
     page.table(
         ("Condition", "Predictor", "Trained on", "SHA-256"),
         [
-            (name, model.get("name"), model.get("trained_on"), model.get("sha256", "")[:12] or None)
+            (
+                name,
+                model.get("name"),
+                model.get("trained_on") or None,
+                model.get("sha256", "")[:12] or None,
+            )
             for name, model in group["setup"]["models"].items()
         ],
     )

@@ -152,6 +152,18 @@ def _summary(group: Group) -> Figures:
         "withdrawn": group.withdrawn,
         "participants": [_participant(person) for person in group.people],
         "conditions": _conditions(group.answers),
+        "explorations": [
+            {
+                "participant": answer.participant,
+                "scene": answer.scene,
+                "session": attempt.intervals[0].session,
+                "accuracy_before_deg": attempt.accuracy_deg[0],
+                "accuracy_after_deg": attempt.accuracy_deg[1],
+                "left_out": answer.left_out,
+            }
+            for answer in group.answers
+            if answer.kind == "explore" and (attempt := answer.attempt) and attempt.intervals
+        ],
         "ratings": _ratings(included),
         "methods": methods_paragraph(group, group.design, group.setup, included),
     }
@@ -223,7 +235,7 @@ def _notes(group: Group) -> Iterator[str]:
         return
     if group.setup.display != "xr":
         yield f"The display was {group.setup.display}, not a headset."
-    if group.design.name == "paper" and any(m.get("bundled") for m in group.setup.models.values()):
+    if group.design.name == "paper" and all(m.get("bundled") for m in group.setup.models.values()):
         yield (
             "This is a conceptual replication: the weights and scenes are Foveal's own, "
             "not those of the DGaze paper."

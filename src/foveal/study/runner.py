@@ -48,7 +48,9 @@ class Runner:
                 self._status("Calibration")
                 yield from self._apparatus.prepare_eyes(resumed=bool(self._progress.attempts))
                 self._status("Instructions")
-                yield from screens.proceed(text.instructions, text.stopping)
+                for page in text.instructions:
+                    yield from screens.proceed(page)
+                yield from screens.proceed(*[text.moving] * self._design.teleport, text.stopping)
                 yield from self._trials()
                 yield from self._rate("after")
             except Stopped as stop:

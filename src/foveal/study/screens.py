@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from foveal.calibration.wording import on_desktop, spelt
 from foveal.core.frame import Button
 from foveal.core.prompt import Prompt
 from foveal.core.tick import Activity, Tick
@@ -12,6 +13,7 @@ PAUSE, RESUME, STOP = "Pause", "Resume", "Stop"
 HOLD_S = 3.0
 DEAF_S = 0.25
 """A press this soon after a screen appears was meant for the one before."""
+MAX_NUMBERED = 5
 _KEYS = (Button.ONE, Button.TWO)
 
 
@@ -47,7 +49,9 @@ class Screens:
 
     def show(self, *paragraphs: str) -> None:
         """Hide the scene behind text, and halt its time."""
-        self._stage.prompt = Prompt("\n\n".join(paragraphs), curtain=True)
+        aim = "right mouse button" if on_desktop(self._stage) else "trackpad or stick"
+        text = spelt(self._stage, "\n\n".join(paragraphs)).replace("{aim}", aim)
+        self._stage.prompt = Prompt(text, curtain=True)
         self._stage.playing = False
 
     def frame(self) -> Activity[Tick]:
@@ -103,8 +107,7 @@ class Screens:
         shown_s, pauses = None, self.pauses
         keys = _KEYS if tuple(options) == (1, 2) else ()
         while True:
-            marks = (f"{'●' if i == at else '○'}\xa0{option}" for i, option in enumerate(options))
-            self.show(question, "     ".join(marks), self._text.choose)
+            self.show(question, _scale(options, at), self._text.choose)
             frame = (yield from self.frame()).frame
             if self._simulated:
                 return simulated, 0.0
@@ -156,6 +159,15 @@ class Screens:
         stage.mark("resumed")
         self._paused = self._was_off = False
         stage.prompt, stage.playing, console.status, console.buttons = before
+
+
+def _scale(options: Sequence[int], at: int | None) -> str:
+    """The options on one line. Of many, only the ends and the selected one have their numbers."""
+    marks = ["●" if index == at else "○" for index in range(len(options))]
+    if len(options) <= MAX_NUMBERED:
+        return "     ".join(map("{} {}".format, marks, options))
+    row = (" " if len(options) <= 15 else "").join(marks)
+    return f"{options[0]} {row} {options[-1]}\n{'?' if at is None else options[at]}"
 
 
 def _moved(at: int | None, pressed: frozenset[Button], count: int) -> int | None:

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator
 
+from foveal.study.methods import PARAMETERS
 from foveal.study.report import Figures
 
 
 def p_value(p: float) -> str:
-    return f"{p:.4g}" if math.isfinite(p) else "–"
+    """Four digits, and never the 0 that a float underflows to."""
+    return f"{max(p, 1e-300):.4g}" if math.isfinite(p) else "–"
 
 
 def preference_sentence(comparison: Figures, adjusted: bool) -> str:
@@ -28,14 +30,15 @@ def threshold_sentence(threshold: Figures) -> str:
     stairs, count = threshold["staircase"], len(threshold["participants"])
     if not count:
         return f"No answers count yet for the staircase {threshold['name']}."
+    setting, unit = PARAMETERS[stairs["parameter"]]
     sentence = (
         f"{stairs['reference']} was preferred to {stairs['condition']} 75% of the time at a "
-        f"{stairs['parameter']} of {threshold['threshold']:.3g}"
+        f"{setting} of {threshold['threshold']:.4g}{unit}"
     )
     if math.isfinite(threshold["low"]):
         sentence += (
-            f" (geometric mean of {count} participants; 95% interval {threshold['low']:.3g} to "
-            f"{threshold['high']:.3g})"
+            f" (geometric mean of {count} participants; 95% interval {threshold['low']:.4g} to "
+            f"{threshold['high']:.4g}{unit})"
         )
     if beyond := threshold["out_of_range"]:
         sentence += (
