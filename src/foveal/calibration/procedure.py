@@ -4,7 +4,7 @@ import random
 import string
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 from foveal.calibration.fit import CalibrationError, Correction, fit_correction
 from foveal.calibration.fixation import Fixation, find_fixation
@@ -19,9 +19,9 @@ from foveal.calibration.targets import (
     fixate,
     instruct,
     reach_deg,
-    select_key,
 )
 from foveal.calibration.validation import TargetQuality, Validation, measure_target
+from foveal.calibration.wording import ENGLISH, Wording, on_desktop
 from foveal.core.errors import FovealError
 from foveal.core.gaze import GazeSource
 from foveal.core.tick import Activity
@@ -30,7 +30,6 @@ from foveal.stage.stage import Stage
 
 THRESHOLD_DEG = 1.5
 POINTS = (5, 9, 13)
-FOLLOW = "Look at the centre of each dot until it goes. The dots move with your head."
 ACCEPT, AGAIN, ANYWAY, STOP = "Accept", "Calibrate again", "Use anyway", "Give up"
 
 Places = Mapping[str, tuple[float, float]]
@@ -43,6 +42,7 @@ class Plan:
 
     points: int = 9
     threshold_deg: float | None = None
+    wording: Wording = ENGLISH
 
     def __post_init__(self) -> None:
         if self.points not in POINTS:
@@ -87,7 +87,9 @@ def can_calibrate(stage: Stage) -> bool:
 
 
 def profile_in_use(stage: Stage) -> Profile | None:
-    return stage.correct if isinstance(stage.correct, Profile) else None
+    profile, tracker = stage.correct, stage.tracker
+    fits = isinstance(profile, Profile) and tracker and profile.tracker == tracker.name
+    return cast(Profile, profile) if fits else None
 
 
 def validate(stage: Stage, plan: Plan = USUAL) -> Activity[Validation]:
@@ -119,7 +121,7 @@ def ensure_calibrated(
             tracker.delay_ms = tracker.delay_ms or profile.delay_ms
         validation = yield from _check(stage, plan, profile, "validation", CHECKS)
         if validation.passed:
-            _install(stage, profile.model_copy(update={"delay_ms": tracker.delay_ms}))
+            use_profile(stage, profile.model_copy(update={"delay_ms": tracker.delay_ms}))
             return Outcome("", validation, profile)
     calibration = Calibration(stage, participant, plan)
     if not (yield from calibration.run()):
@@ -163,9 +165,10 @@ class Calibration:
                 self._announce()
                 choice = yield from self._review()
             if choice == ANYWAY and self.outcome.profile:
-                _install(stage, self.outcome.profile)
+                use_profile(stage, self.outcome.profile)
             elif choice == STOP:
                 yield from _load_model(stage, profile_in_use(stage))
+        _hide_plot_from_study(stage)
         return choice != STOP
 
     def _attempt(self, label: str) -> Activity[None]:
@@ -176,7 +179,7 @@ class Calibration:
             yield from (self._learn() if self._learns else self._follow_points())
         else:
             self._repeats += 1
-            yield from instruct(stage, FOLLOW)
+            yield from _instruct(stage, self._plan)
             if label in CHECKS:
                 self._checks |= yield from _collect(stage, "Validating", {label: CHECKS[label]})
                 return
@@ -185,7 +188,7 @@ class Calibration:
         self._checks = yield from _collect(stage, "Validating", CHECKS)
 
     def _follow_points(self) -> Activity[None]:
-        yield from instruct(self._stage, FOLLOW)
+        yield from _instruct(self._stage, self._plan)
         self._points = yield from _collect(self._stage, "Calibrating", self._places)
         self._correction, self._missed = fit_correction(self._points)
         if self._missed:
@@ -200,7 +203,7 @@ class Calibration:
 
         self._model = yield from learn_eyes(self._stage)
         yield from _load_model(self._stage, self._profile({}))
-        yield from instruct(self._stage, FOLLOW)
+        yield from _instruct(self._stage, self._plan)
 
     def _profile(self, validation: dict[str, Any]) -> Profile:
         return Profile(
@@ -224,7 +227,7 @@ class Calibration:
         if validation.passed:
             if self._participant:
                 save_profile(self._participant, self._tracker.name, profile)
-            _install(self._stage, profile)
+            use_profile(self._stage, profile)
             self.stored = self.outcome
 
     def _announce(self) -> None:
@@ -249,11 +252,15 @@ class Calibration:
             return ACCEPT if outcome.passed else STOP
         repeats = [f"Repeat {label}" for label in (*self._places, *sorted(self._checks))]
         if outcome.passed:
-            text, buttons = f"Thank you.\n\n{select_key(stage)} to go on.", [ACCEPT, AGAIN]
+            text, buttons = self._plan.wording.passed, [ACCEPT, AGAIN]
         else:
-            text = f"That was not quite good enough.\n\n{select_key(stage)} to try again."
+            text = self._plan.wording.failed
             buttons = [AGAIN, ANYWAY, STOP] if outcome.profile else [AGAIN, STOP]
         return (yield from ask(stage, text, (*buttons, *repeats)))
+
+
+def _instruct(stage: Stage, plan: Plan) -> Activity[None]:
+    return instruct(stage, plan.wording.follow, plan.wording)
 
 
 def _collect(stage: Stage, doing: str, places: Places) -> Activity[dict[str, Fixation]]:
@@ -288,7 +295,7 @@ def _check(
     with curtained(stage):
         if profile is not profile_in_use(stage):
             yield from _load_model(stage, profile)
-        yield from instruct(stage, FOLLOW)
+        yield from _instruct(stage, plan)
         fixations = yield from _collect(stage, "Validating", places)
     validation = _validation(
         stage, plan, fixations, profile.correction if profile else Correction()
@@ -296,7 +303,14 @@ def _check(
     stage.mark(kind, **validation.summary())
     stage.console.tell(f"{kind.replace('-', ' ').capitalize()} {validation.headline()}")
     stage.console.pictures["Calibration"] = plot_calibration((), validation, stage.tracker.source)
+    _hide_plot_from_study(stage)
     return validation
+
+
+def _hide_plot_from_study(stage: Stage) -> None:
+    """On the desktop, the participant would see it beside the stimulus."""
+    if stage.console.locked and on_desktop(stage):
+        del stage.console.pictures["Calibration"]
 
 
 def _load_model(stage: Stage, profile: Profile | None) -> Activity[None]:
@@ -307,7 +321,8 @@ def _load_model(stage: Stage, profile: Profile | None) -> Activity[None]:
             yield
 
 
-def _install(stage: Stage, profile: Profile) -> None:
+def use_profile(stage: Stage, profile: Profile) -> None:
+    """Correct the gaze with it from now on, and copy it into this and every later session."""
     stage.correct = profile
     stage.about["calibration"] = summary = profile.summary()
     stage.mark("calibration", **summary)

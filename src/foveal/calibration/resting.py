@@ -3,7 +3,8 @@
 import math
 
 from foveal.calibration.profiles import RestingGaze, load_profile, save_profile
-from foveal.calibration.targets import attended, curtained, instruct, select_key
+from foveal.calibration.targets import attended, curtained, instruct
+from foveal.calibration.wording import ENGLISH, Wording, on_desktop, spelt
 from foveal.core.frame import Button
 from foveal.core.prompt import Dot, Prompt
 from foveal.core.tick import Activity
@@ -11,7 +12,8 @@ from foveal.geometry import Gaze
 from foveal.stage.stage import Stage
 
 SPEED_DPS = 8.0
-LIMIT_DEG = 25.0
+LIMIT_DEG = 35.0
+MARKER_DEG = 0.8
 STILL_DPS = 20.0
 START_DEG = (3.0, 6.0)
 SOURCE = "placed by the participant"
@@ -19,8 +21,7 @@ SOURCE = "placed by the participant"
 
 def resting_device(stage: Stage) -> str:
     """The name that it is stored under: it depends on how the display sits before the eyes."""
-    desktop = stage.about.get("display") == "desktop"
-    return f"resting-{'desktop' if desktop else stage.headset.name}"
+    return f"resting-{'desktop' if on_desktop(stage) else stage.headset.name}"
 
 
 def restore_resting_gaze(stage: Stage, participant: str) -> bool:
@@ -31,7 +32,9 @@ def restore_resting_gaze(stage: Stage, participant: str) -> bool:
     return stored is not None
 
 
-def measure_resting_gaze(stage: Stage, participant: str | None = None) -> Activity[Gaze]:
+def measure_resting_gaze(
+    stage: Stage, participant: str | None = None, wording: Wording = ENGLISH
+) -> Activity[Gaze]:
     """The person places a marker twice, from opposite sides, so that its start does not bias it.
 
     The mean is put to use and stored. With nobody there, the headset's own is returned.
@@ -39,18 +42,13 @@ def measure_resting_gaze(stage: Stage, participant: str | None = None) -> Activi
     rest = stage.headset.resting_gaze
     if not attended(stage):
         return rest
-    keys = "arrow keys" if stage.about.get("display") == "desktop" else "trackpad or stick"
     with curtained(stage):
-        yield from instruct(
-            stage,
-            "Hold your head level and still, and relax your eyes. Move the dot with the "
-            f"{keys} to where looking feels straight ahead. You will do this twice.",
-        )
+        yield from instruct(stage, wording.resting, wording)
         placed = []
         for side in (1, -1):
             stage.console.status = f"Resting gaze: marker {len(placed) + 1} of 2"
             start = Gaze(rest.x_deg + side * START_DEG[0], rest.y_deg + side * START_DEG[1])
-            placed.append((yield from _place(stage, start)))
+            placed.append((yield from _place(stage, start, wording)))
     gaze = Gaze(*((a + b) / 2 for a, b in zip(*placed, strict=True)))
     stage.rest_at(gaze, SOURCE)
     stage.console.tell(
@@ -62,25 +60,22 @@ def measure_resting_gaze(stage: Stage, participant: str | None = None) -> Activi
     return gaze
 
 
-def _place(stage: Stage, at: Gaze) -> Activity[Gaze]:
-    caption, last_s = f"{select_key(stage)} when it is straight ahead", math.inf
+def _place(stage: Stage, at: Gaze, wording: Wording) -> Activity[Gaze]:
+    """Nothing else is shown, as it would give the eyes something to judge by."""
+    caption, last_s = "", math.inf
     while True:
-        stage.prompt = Prompt(caption=caption, dots=(Dot(at),), curtain=True)
+        stage.prompt = Prompt(
+            caption=spelt(stage, caption), dots=(Dot(at, MARKER_DEG),), curtain=True
+        )
         tick = yield
         controls = tick.frame.controls
         step_deg = SPEED_DPS * min(max(tick.frame.time_s - last_s, 0.0), 0.1)
         last_s, held = tick.frame.time_s, controls.held | controls.pressed
-        moves = (
-            (Button.RIGHT in held) - (Button.LEFT in held),
-            (Button.UP in held) - (Button.DOWN in held),
-        )
-        at = Gaze(
-            *(
-                max(-LIMIT_DEG, min(LIMIT_DEG, a + m * step_deg))
-                for a, m in zip(at, moves, strict=True)
-            )
-        )
+        x_deg = at.x_deg + step_deg * ((Button.RIGHT in held) - (Button.LEFT in held))
+        y_deg = at.y_deg + step_deg * ((Button.UP in held) - (Button.DOWN in held))
+        if math.hypot(x_deg, y_deg) < LIMIT_DEG:
+            at = Gaze(x_deg, y_deg)
         if Button.SELECT in controls.pressed:
             if all(math.hypot(*seen.head_velocity_dps) < STILL_DPS for seen in tick.observations):
                 return at
-            caption = "Keep your head still, and confirm again"
+            caption = wording.keep_still

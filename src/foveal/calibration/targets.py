@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from foveal.calibration.wording import ENGLISH, Wording, on_desktop, spelt
 from foveal.core.frame import Button, Frame
 from foveal.core.gaze import GazeSample, GazeSource
 from foveal.core.prompt import Dot, Prompt
@@ -51,7 +52,7 @@ def reach_deg(stage: Stage, frame: Frame) -> tuple[float, float]:
     """How far right and up the outermost targets lie. On the desktop they span the picture."""
     across = min(min(-eye.fov.left, eye.fov.right) for eye in frame.eyes)
     up = min(min(-eye.fov.down, eye.fov.up) for eye in frame.eyes)
-    most = (40.0, 40.0) if stage.about.get("display") == "desktop" else HEADSET_REACH_DEG
+    most = (40.0, 40.0) if on_desktop(stage) else HEADSET_REACH_DEG
     x_deg, y_deg = (math.degrees(math.atan(0.8 * edge)) for edge in (across, up))
     return min(x_deg, most[0]), min(y_deg, most[1])
 
@@ -73,7 +74,7 @@ def curtained(stage: Stage) -> Iterator[None]:
 
 def ask(stage: Stage, text: str, buttons: tuple[str, ...]) -> Activity[str]:
     """Show `text` until the operator clicks a button. The participant's select is the first."""
-    stage.prompt, stage.console.buttons = Prompt(text, curtain=True), buttons
+    stage.prompt, stage.console.buttons = Prompt(spelt(stage, text), curtain=True), buttons
     while True:
         tick = yield
         clicked = [button for button in buttons if stage.console.clicked(button)]
@@ -82,26 +83,22 @@ def ask(stage: Stage, text: str, buttons: tuple[str, ...]) -> Activity[str]:
             return (clicked or buttons)[0]
 
 
-def select_key(stage: Stage) -> str:
-    """The participant's way to select, as the start of a sentence."""
-    return "Press the space bar" if stage.about.get("display") == "desktop" else "Pull the trigger"
-
-
-def instruct(stage: Stage, text: str) -> Activity[None]:
+def instruct(stage: Stage, text: str, wording: Wording = ENGLISH) -> Activity[None]:
     """Show instructions until the participant or the operator begins, if anybody is there."""
     if attended(stage):
         stage.console.status = "Waiting for the participant to begin"
-        yield from ask(stage, f"{text}\n\n{select_key(stage)} to begin.", (BEGIN,))
+        yield from ask(stage, f"{text}\n\n{wording.begin}", (BEGIN,))
 
 
 def fixate(stage: Stage, at: Gaze) -> Activity[Look]:
     """Show one target. It starts again if the headset is taken off."""
     delay_s = stage.tracker.delay_ms / 1000 if stage.tracker else 0.0
+    scale = 2 if on_desktop(stage) else 1  # a window shows the virtual degrees small
     onset_s, age_s = math.inf, 0.0
     samples: list[GazeSample] = []
     while age_s < SHOWN_S + delay_s:
         size = max(0.0, 1 - age_s / SHRINK_S) ** 2
-        dot = Dot(at, SMALL_DEG + (LARGE_DEG - SMALL_DEG) * size)
+        dot = Dot(at, scale * (SMALL_DEG + (LARGE_DEG - SMALL_DEG) * size))
         stage.prompt = Prompt(dots=(dot,), curtain=True)
         tick = yield
         samples += tick.gaze_samples

@@ -34,7 +34,8 @@ def keep_calibrated(
     real = tracker.source == GazeSource.PERSON
     whose = participant or (ANONYMOUS if real else None)
     stored = whose is not None and profile_path(whose, tracker.name).exists()
-    if (attended(stage) and (stored or participant)) or (stored and not real):
+    wanted = stored or participant or getattr(tracker, "needs_calibration", False)
+    if (wanted and attended(stage)) or (stored and not real):
         yield from ensure_calibrated(stage, whose)
     elif real:
         console.tell(f"The {tracker.name} tracker's gaze is used as it is, with no calibration.")

@@ -67,7 +67,7 @@ def _against_head(time_s: Array, gaze_deg: Array, orientations: Array) -> tuple[
 
     starts_s, spread_deg = _spreads(times_s, frames[:, :2], FIXED_WINDOW_S)
     # Head and gaze are not measured at quite the same moment, which shows as the head turns.
-    fixed = spread_deg[:, 0] < np.minimum(0.05 + 0.02 * spread_deg[:, 1], 0.25)
+    fixed = spread_deg[:, 0] < np.minimum(0.05 + 0.02 * spread_deg[:, 1], 0.15)
     fixed &= (fixed & (spread_deg[:, 1] > 0.2)).any()  # the head must move to prove it
     return trailing, fixed[np.searchsorted(starts_s, time_s, "right") - 1]
 

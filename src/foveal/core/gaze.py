@@ -85,8 +85,9 @@ class TrackerContext:
 class Tracker(Protocol):
     """A source of gaze. `delay_ms` is how far its samples lag the eyes.
 
-    It may also have `calibrated`, true where a calibration would mean nothing, and `threshold_deg`,
-    its own pass mark for validation.
+    It may also have `calibrated`, true where a calibration would mean nothing;
+    `needs_calibration`, true where it gives no gaze without one; `threshold_deg`, its own pass mark
+    for validation; and `state`, a few words for the operator.
     """
 
     name: str
