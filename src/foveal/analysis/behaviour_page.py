@@ -52,8 +52,8 @@ def _saccades(page: Page, part: Part) -> None:
     page.table(
         ("", *AXES, "DGaze paper"),
         [
-            ("Saccades", *part["count"], None),
-            ("A second", *(f"{rate:.2f}" for rate in part["per_s"]), None),
+            ("Saccades", *part["count"], ""),
+            ("A second", *(f"{rate:.2f}" for rate in part["per_s"]), ""),
             ("Share of the time", *map(_percent, part["share_of_time"]), "1.64%, 1.11%"),
             ("Share up to 5°", *map(_percent, part["share_up_to_5_deg"]), "90.6%, 89.5%"),
         ],
@@ -68,8 +68,8 @@ def _saccades(page: Page, part: Part) -> None:
 
 
 def _lags(page: Page, part: Part, other: str, paper: Mapping[str, str]) -> None:
-    rows = [("Spearman's rho at lag 0", *map(_rho, part["spearman"]), paper.get("spearman"))]
-    rows.append(("Peak at a lag of (ms)", *part["peak_lag_ms"], None))
+    rows = [("Spearman's rho at lag 0", *map(_rho, part["spearman"]), paper.get("spearman", ""))]
+    rows.append(("Peak at a lag of (ms)", *part["peak_lag_ms"], ""))
     if "reaction_time_ms" in part:
         rows.append(("Reaction time (ms)", *part["reaction_time_ms"], paper["reaction"]))
     page.table(("", *AXES, "DGaze paper"), rows, f"Gaze against {other}. A dash: no clear peak.")

@@ -92,8 +92,9 @@ def write_video(
     with path.open("xb") as file, av.open(file, "w") as container:
         container.metadata["comment"] = f"Gaze source: {script.recording.source}"
         stream = container.add_stream("libx264", FPS, {"crf": "18", "preset": "veryfast"})
-        stream.width, stream.height = size[0] * (2 if eye == "both" else 1), size[1]
-        stream.pix_fmt, stream.codec_context.colorspace = "yuv420p", _BT601
+        codec = stream.codec_context
+        codec.width, codec.height = size[0] * (2 if eye == "both" else 1), size[1]
+        codec.pix_fmt, codec.colorspace = "yuv420p", _BT601
         pictures = _pictures(_shots(script, count, overlays), eye, size)
         for picture in tqdm(pictures, total=count, unit="frame", disable=None):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))

@@ -7,8 +7,8 @@ from typing import Any
 _PRIVATE_KEY = re.compile(r"started|created|(^|_)(date|path|folder|host|hostname|user|serial)(_|$)")
 _FOLDER = re.compile(
     r"""(?:\b[A-Za-z]:(?=[\\/]))?
-    (?: (?<![^\s:=,('"])[~.]*[\\/](?=\S)          # from the root or the home folder
-      | [^\s:=,]*[\\/](?=[^=:]*\.[A-Za-z]\w*) )   # or from anywhere, if it leads to a file
+    (?: (?<![^\s:=,('"])[~.]*[\\/](?=\S)              # from the root or the home folder
+      | (?<![^=:])[^=:]*[\\/](?=[^=:]*\.[A-Za-z]) )  # or from anywhere, if it leads to a file
     (?:[^=:]*[\\/])?""",
     re.VERBOSE,
 )

@@ -126,7 +126,8 @@ def read_files(paths: Iterable[Path | str], split: str = "all") -> Iterator[tupl
     if not given:
         raise FovealError(
             f"None of these recordings is in the {split} split; the test split is SGaze's scene 6 "
-            f"and EyeNavGS's {', '.join(eyenavgs.TEST_PARTICIPANTS)}. Leave out --split to use them all."
+            f"and EyeNavGS's {', '.join(eyenavgs.TEST_PARTICIPANTS)}. "
+            "Leave out --split to use them all."
         )
 
 

@@ -6,7 +6,8 @@ import itertools
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ _WORDS |= dict.fromkeys(("true", "yes"), 1.0) | dict.fromkeys(("false", "no"), 0
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|\d{4,})?([.,])\d+|[\d., ]*\d([.,])(?:\d\d?|\d{4,}))(?:e.+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[.,' ]\d{3})+(?:[.,]\d*)?")
 _NUMBERS = re.compile(r"[-+\d.,;\seE]*")
+_SPELLING = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "’": "'"})
 _QUOTED = re.compile(r'"([^"]*(?:""[^"]*)*)"')
 _FORMULA = re.compile(r"'*\s*[-=+@\t\r]")
 
@@ -33,6 +35,10 @@ _FORMULA = re.compile(r"'*\s*[-=+@\t\r]")
 def _key(name: str) -> str:
     """A column's name without the case, spaces and hyphens that people vary."""
     return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def _spelled(cell: str) -> str:
+    return cell.translate(_SPELLING).strip().lower()
 
 
 def _text(path: Path, chars: int = -1) -> str:
@@ -71,6 +77,7 @@ class Table:
     delimiter: str
     header_line: int
     body: str
+    _parsed: dict[str, Array] = field(default_factory=dict)
 
     def __contains__(self, name: str) -> bool:
         return _key(name) in self.names
@@ -83,29 +90,18 @@ class Table:
     def texts(self, name: str, rows: int | None = None) -> list[str]:
         """A column's cells, or its first `rows`, without surrounding spaces."""
         index = self._index(name)
-        cells = [row[index].strip() for _, row in itertools.islice(self._rows(), rows)]
+        cells = [row[index].lstrip() for _, row in itertools.islice(self._rows(), rows)]
         for row, cell in enumerate(cells):
             if "\ufffd" in cell:
                 raise FovealError(f"{self.place(row)} is not UTF-8. Save the file as CSV UTF-8.")
-        return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+        escaped = [cell[:1] == "'" and bool(_FORMULA.match(cell)) for cell in cells]
+        return [cell[skip:].rstrip() for cell, skip in zip(cells, escaped, strict=True)]
 
     def numbers(self, *names: str, blanks: bool = False) -> Array:
         """Columns as floats (rows, len(names)). With `blanks`, a missing value is NaN."""
-        indices = [self._index(name) for name in names]
-        try:
-            values = (
-                np.loadtxt(
-                    self._regular_lines,
-                    delimiter=self.delimiter,
-                    usecols=indices,
-                    ndmin=2,
-                    comments=None,
-                )
-                if self._regular_lines
-                else self._parse(names, indices)
-            )
-        except ValueError:
-            values = self._parse(names, indices)
+        if new := [name for name in names if name not in self._parsed]:
+            self._parsed.update(zip(new, self._parse(new).T, strict=True))
+        values = np.stack([self._parsed[name] for name in names], axis=1)
         bad = np.isinf(values) if blanks else ~np.isfinite(values)
         if bad.any():
             row, column = np.argwhere(bad)[0]
@@ -119,7 +115,7 @@ class Table:
         count = self.names.count(_key(name))
         if count != 1:
             raise FovealError(
-                f"{self.path} has {count or 'no'} columns named {name}. Give it exactly one."
+                f"{self.path} needs one column named {name}, and has {count}. Mend its header."
             )
         return self.names.index(_key(name))
 
@@ -175,16 +171,23 @@ class Table:
                 "Look for a quote that is never closed."
             ) from None
 
-    def _parse(self, names: Sequence[str], indices: Sequence[int]) -> Array:
-        spelling = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "’": "'"})
-        cells = [
-            row[i].translate(spelling).strip().lower() for _, row in self._rows() for i in indices
-        ]
-        clear = next(filter(None, map(_DECIMAL.fullmatch, cells)), None)
-        usual = "," if self.delimiter == ";" and "," in self.body else "."
-        decimal = clear[1] or clear[2] if clear else usual
-        grouping = "," if decimal == "." else "."
-        ungroup = str.maketrans(decimal, ".", f"{grouping}' ")
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        """The marks that the first rows show to be decimal ones, as in 0,5 or 1.25."""
+        cells = (cell for _, row in itertools.islice(self._rows(), 1000) for cell in row)
+        return {m[1] or m[2] for cell in cells if (m := _DECIMAL.fullmatch(_spelled(cell)))}
+
+    def _parse(self, names: Sequence[str]) -> Array:
+        indices = [self._index(name) for name in names]
+        if lines := self._regular_lines:
+            with suppress(ValueError):
+                return np.loadtxt(lines, float, None, self.delimiter, usecols=indices, ndmin=2)
+        cells = [_spelled(row[index]) for _, row in self._rows() for index in indices]
+        # Thousands are taken to be grouped only where the table has just one decimal mark.
+        marks = self._decimal_marks
+        clear = len(marks) == 1
+        decimal = "," if "," in marks or (not marks and self.delimiter == ";") else "."
+        ungroup = str.maketrans(decimal, ".", ",' " if decimal == "." else ".' ")
         values = np.empty(len(cells))
         for at, cell in enumerate(cells):
             try:

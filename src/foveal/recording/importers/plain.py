@@ -163,6 +163,15 @@ class _About:
     def text(self, name: str, default: str = "") -> str:
         return "".join(self._table.texts(name, 1) if name in self._table else ()) or default
 
+    def check_constant(self, name: str) -> None:
+        cells = self._table.texts(name) if name in self._table else []
+        for row, cell in enumerate(cells):
+            if cell and cell != cells[0]:
+                raise FovealError(
+                    f"{self._table.place(row)}: {name} differs from the first row's. "
+                    "Keep one recording in a file."
+                )
+
     def number(self, name: str, default: float, limit: float) -> float:
         value = self._table.numbers(name, blanks=True)[0, 0] if self.text(name) else np.nan
         if abs(value) > limit:
@@ -185,6 +194,8 @@ def read(path: Path) -> Recording:
     version = about.number(_VERSION, 0, np.inf)
     if version > columns.CSV_VERSION:
         raise FovealError(f"{path} is CSV of a newer format, {version:g}. Upgrade Foveal.")
+    for name in () if version else ("participant", "source"):
+        about.check_constant(name)
     source = about.text("source", "person").lower()
     if source not in tuple(GazeSource):
         raise FovealError(f"{path} has the source {source!r}. Write person, mouse or simulated.")
