@@ -143,6 +143,7 @@ def running_monado(missing):
         log = stack.enter_context((folder / "log").open("w"))
         settings = {
             "P_OVERRIDE_ACTIVE_CONFIG": "remote",
+            "U_PACING_APP_USE_MIN_FRAME_PERIOD": "1",  # or a slow client is slowed further
             "XRT_NO_STDIN": "1",
             "XRT_COMPOSITOR_FORCE_XCB": "1",
             "XRT_COMPOSITOR_COMPUTE": "0",

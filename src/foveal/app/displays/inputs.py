@@ -68,9 +68,9 @@ class Inputs:
 
     def capture(self, captured: bool) -> None:
         """Hide the cursor, so that the mouse turns the view with no button held; or free it."""
-        self.captured, self.cursor = captured, None
         mode = glfw.CURSOR_DISABLED if captured else glfw.CURSOR_NORMAL
         glfw.set_input_mode(self._handle, glfw.CURSOR, mode)
+        self.captured, self.cursor = captured, glfw.get_cursor_pos(self._handle)
 
     def _press(self, code: int) -> None:
         self.down.add(code)
