@@ -13,7 +13,7 @@ from foveal.scenes.shapes import model, quad
 
 def shot(scenery, movers, target, distance_m, size, yaw_deg=0.0):
     """A view of `target` from a little above."""
-    turned = Pose.looking((0, 0, 0), yaw_deg, -12)
+    turned = Pose.looking((0, 0, 0), yaw_deg, -13)
     place = np.subtract(target, np.multiply(turned.forward(), distance_m))
     eyes = (Eye(Pose(), Fov.symmetric(22, size[0] / size[1]), size),)
     head = turned._replace(position=tuple(place.tolist()))
@@ -26,7 +26,7 @@ def portraits(species, views, size=(200, 170)):
     lawn = quad((-99, 0, 99), (198, 0, 0), (0, 0, -198), Material(), colors=(0.26, 0.28, 0.21))
     box = tuple(np.outer((-2, 2), (radius_m,) * 3).tolist())
     models = (model("lawn", [lawn]), species.model)
-    scenery = Scenery(models, Instances.place(0, (0, 0, 0)), Lighting(), box)
+    scenery = Scenery(models, Instances.place(0, (0, 0, 0)), Lighting(haze_m=1e5), box)
     shots = []
     for pose, yaw_deg in views:
         turn = look_rotation(yaw_deg)

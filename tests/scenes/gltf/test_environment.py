@@ -3,7 +3,6 @@ import pytest
 from gltf_files import TRIANGLE, Gltf, data_uri, png
 from portraits import shot
 from pytest import approx
-from screenshots import assert_screenshot
 
 from foveal.core.scenery import Instances, Lighting, Scenery
 from foveal.render.still import render_stills
@@ -13,6 +12,28 @@ from foveal.scenes.gltf.environment import load_environment
 HALF = 0.5**0.5
 SQUARE = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]]
 CHECKS = data_uri(png(np.array([[[255, 0, 0, 255], [0, 0, 255, 0]]], np.uint8)))
+
+
+# The share of its picture that each sample covers, and its mean colour, from renders that were
+# looked at. The pictures themselves are not ours to keep.
+LOOKS = {
+    "AnimatedMorphCube": (0.599, 186, 189, 194),
+    "BoxInterleaved": (0.599, 210, 0, 0),
+    "Cat": (0.190, 205, 207, 212),
+    "Deer": (0.112, 127, 89, 65),
+    "Fox": (0.113, 171, 118, 57),
+    "Horse": (0.112, 100, 73, 49),
+    "Husky": (0.135, 86, 89, 87),
+    "InterpolationTest": (0.173, 206, 208, 213),
+    "NegativeScaleTest": (0.510, 108, 132, 196),
+    "OrientationTest": (0.513, 136, 185, 219),
+    "RiggedFigure": (0.163, 196, 199, 204),
+    "RiggedSimple": (0.127, 128, 190, 118),
+    "SimpleSkin": (0.197, 228, 231, 234),
+    "SimpleSparseAccessor": (0.243, 227, 230, 233),
+    "TextureCoordinateTest": (0.495, 105, 132, 60),
+    "TriangleWithoutIndices": (0.239, 228, 231, 234),
+}
 
 
 @pytest.fixture
@@ -44,9 +65,11 @@ def moving(environment, time_s):
     return skin(mesh, environment.motion.pose(time_s))
 
 
-def test_every_sample_model_looks_right(request, public_data):
+@pytest.fixture(scope="module")
+def samples(public_data):
+    """Each sample model's picture by name, black where there is nothing."""
     paths = sorted(public_data("gltf").rglob("*.gl*"), key=lambda path: path.name)
-    assert len(paths) == 16
+    assert len(paths) == len(LOOKS)
     shots = []
     for path in paths:
         found = load_environment(path)
@@ -58,11 +81,30 @@ def test_every_sample_model_looks_right(request, public_data):
             models += (found.motion.model,)
             movers = found.motion.join(Instances.place(count, offset, scales=scale), movers, 0.6)
         fixed = Instances.place(np.arange(count), [offset] * count, scales=scale)
-        light = Lighting(zenith=(0.1,) * 3, horizon=(0.1,) * 3, clouds=0, sun_color=(1, 1, 1))
+        light = Lighting(zenith=(0, 0, 0), horizon=(0, 0, 0), clouds=0, sun_color=(1, 1, 1))
         scenery = Scenery(models, fixed, light, ((-2, -2, -2), (2, 2, 2)))
         shots.append(shot(scenery, movers, (0, 0, 0), 4.8, (128, 128), -25))
-    pictures = np.array(render_stills(shots)).reshape(4, 4, 128, 128, 3)
-    assert_screenshot(request, "gltf-samples", np.vstack([np.hstack(row) for row in pictures]), 35)
+    return {p.stem: eyes[0] for p, eyes in zip(paths, render_stills(shots), strict=True)}
+
+
+@pytest.mark.parametrize("name", LOOKS)
+def test_a_sample_model_keeps_its_shape_and_colour(samples, name):
+    covered = samples[name].max(2) > 20
+    share, *color = LOOKS[name]
+    assert covered.mean() == approx(share, rel=0.06)
+    assert samples[name][covered].mean(0) == approx(color, abs=10)
+
+
+def test_the_texture_sample_has_each_colour_in_its_corner(samples):
+    picture = samples["TextureCoordinateTest"]
+    lit = picture[[45, 45, 95, 95], [35, 95, 35, 95]] > 150
+    assert lit.tolist() == [[1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 1, 0]]
+
+
+def test_the_negative_scale_sample_shows_ticks_and_no_crosses(samples):
+    red, green, blue = samples["NegativeScaleTest"].astype(int).transpose(2, 0, 1)
+    assert (green - np.maximum(red, blue) > 30).sum() > 10
+    assert not (red - np.maximum(green, blue) > 30).any()
 
 
 def test_transforms_compose_down_the_tree(mesh_of):

@@ -3,8 +3,6 @@ import functools
 import numpy as np
 import pytest
 from gltf_files import Gltf
-from portraits import portraits, stand_walk_graze
-from screenshots import assert_screenshot
 
 from foveal.core.errors import FovealError
 from foveal.geometry import rotate
@@ -64,11 +62,6 @@ def test_it_walks_in_a_herd_with_its_feet_going_back_at_its_pace(load, name):
     assert steps_m.mean() * 300 > 2 * species.size_m[1]
     # These clips' own feet move unevenly. A model that glided would score 1.
     assert steps_m.min(-1).mean() < 0.35 * steps_m.mean()
-
-
-def test_screenshot(request, load):
-    rows = [portraits(load(name), stand_walk_graze(load(name)), (130, 100)) for name in MODELS]
-    assert_screenshot(request, "gltf-species", np.vstack(rows))
 
 
 def test_coarser_levels_stay_within_their_error(load):

@@ -5,8 +5,9 @@ import numpy as np
 from foveal.core.scenery import Level, Material, Mesh
 from foveal.geometry import Array, normalized
 from foveal.scenes.animals.anatomy import JOINTS, Anatomy
-from foveal.scenes.animals.coat import Coat, ramp
+from foveal.scenes.animals.coat import Coat
 from foveal.scenes.animals.loft import Loft
+from foveal.scenes.worlds.paint import ramp
 
 # For each level, in lengths of the trunk: its tolerance, and the distance that it is used from.
 LEVELS = ((0.0052, 0.0), (0.014, 9.0), (0.04, 32.0))

@@ -5,13 +5,7 @@ from numpy.typing import ArrayLike
 from PIL import ImageColor
 
 from foveal.geometry import Array
-
-
-def ramp(values: Array, start: float, end: float) -> Array:
-    """Rises smoothly from 0 where `values` is `start` to 1 where it is `end`."""
-    share = np.clip((values - start) / (end - start), 0, 1)
-    smooth: Array = share * share * (3 - 2 * share)
-    return smooth
+from foveal.scenes.worlds.paint import ramp
 
 
 class Coat:

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from foveal.geometry import Array, axis_rotation, rotation_matrices
 from foveal.scenes.animals.anatomy import JOINTS, LEG, TAIL, Anatomy
-from foveal.scenes.animals.coat import ramp
 from foveal.scenes.animals.species import REST_FPS, TURN_DEG
+from foveal.scenes.worlds.paint import ramp
 
 CYCLE_FRAMES = 40
 PHASES = np.arange(CYCLE_FRAMES) / CYCLE_FRAMES

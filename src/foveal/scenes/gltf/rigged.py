@@ -10,13 +10,13 @@ import numpy as np
 from foveal.core.errors import FovealError, unknown
 from foveal.core.scenery import Level, Mesh
 from foveal.geometry import Array, Pose
-from foveal.scenes.animals.coat import ramp
 from foveal.scenes.animals.species import REST_FPS, Species, skin
 from foveal.scenes.gltf.document import Document, reading
 from foveal.scenes.gltf.nodes import Nodes, blend
 from foveal.scenes.gltf.primitives import compact, pick
 from foveal.scenes.gltf.rig import MAX_JOINTS, Rig, read_meshes
 from foveal.scenes.shapes import merge
+from foveal.scenes.worlds.paint import ramp
 
 MAX_TRIANGLES = 100_000
 MAX_CLIP_S = 60

@@ -1,7 +1,8 @@
 """A black-and-tan shepherd dog, 0.62 m at the withers."""
 
 from foveal.scenes.animals.anatomy import Anatomy
-from foveal.scenes.animals.coat import Coat, ramp
+from foveal.scenes.animals.coat import Coat
+from foveal.scenes.worlds.paint import ramp
 
 
 def _paint(coat: Coat) -> None:

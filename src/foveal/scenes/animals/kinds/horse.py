@@ -1,8 +1,9 @@
 """A bay riding horse, 1.56 m at the withers."""
 
 from foveal.scenes.animals.anatomy import SPINE, Anatomy
-from foveal.scenes.animals.coat import Coat, ramp
+from foveal.scenes.animals.coat import Coat
 from foveal.scenes.animals.loft import strand
+from foveal.scenes.worlds.paint import ramp
 
 
 def _paint(coat: Coat) -> None:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from foveal.scenes.animals.anatomy import Anatomy
-from foveal.scenes.animals.coat import Coat, ramp
+from foveal.scenes.animals.coat import Coat
 from foveal.scenes.animals.loft import strand
+from foveal.scenes.worlds.paint import ramp
 
 
 def _paint(coat: Coat) -> None:
