@@ -54,7 +54,8 @@ class Timeline:
             terms = np.hstack([*vars(columns).values()])
             terms = take(terms, _newest(recording.head.time_s, time_s), 0)
             shown = slice(None, None, round(SALIENCY_PERIOD_S * GRID_HZ))
-            saliency = SaliencyTrack(time_s[shown], time_s[shown], blobs(terms[shown, :2]))
+            shown_s = time_s[shown]
+            saliency = saliency or SaliencyTrack(shown_s, shown_s, blobs(terms[shown, :2]))
         return cls(
             time_s,
             *_head_on_grid(recording.head, time_s),
@@ -87,6 +88,16 @@ class Timeline:
         between = start + (end - start) * share[:, None]
         return np.where((since_s <= TOLERANCE_S)[:, None], start, between)
 
+    def last_gaze(self) -> tuple[Array, Array]:
+        """`LastGaze` at each step: the gaze (n, 2) and the seconds since it arrived (n,)."""
+        track, index = self.gaze, self.gaze_index
+        usable = track.valid & np.isfinite(track.gaze_deg).all(axis=1)
+        index = np.maximum.accumulate(np.where(take(usable, index, False), index, -1))
+        return (
+            take(track.gaze_deg.astype(float), index, self.resting_gaze),
+            self.time_s - take(track.arrival_s, index, -np.inf),
+        )
+
     def observations(self) -> Iterator[Observation]:
         """The steps one by one, as a predictor meets them in the live loop."""
         gaze_index = saliency_index = -1
@@ -105,14 +116,14 @@ class Timeline:
                 strict=False,
             ):
                 if g != gaze_index:
-                    gaze_index, gaze = g, self._gaze_sample(g)
+                    gaze_index, gaze = g, self.gaze_sample(g)
                 if s != saliency_index and (maps := self.saliency):
                     saliency_index = s
                     saliency = Saliency(maps.time_s.item(s), maps.arrival_s.item(s), maps.maps[s])
                 head = None if math.isnan(pose[0]) else Pose(pose[:3], pose[3:])
                 yield Observation(time_s, head, velocity, objects, gaze, saliency, travel, terms)
 
-    def _gaze_sample(self, index: int) -> GazeSample:
+    def gaze_sample(self, index: int) -> GazeSample:
         track = self.gaze
         gaze = Gaze(*track.gaze_deg[index].tolist())
         return GazeSample(
@@ -151,13 +162,14 @@ def _head_on_grid(head: HeadTrack, time_s: Array) -> tuple[Array, Array, Array]:
     breaks = np.zeros(len(poses)) if head.continuous is None else ~head.continuous[usable]
     stretch = np.cumsum(breaks)
     before = _newest(sample_s, sample_s - MIN_SPAN_S, MAX_GAP_S - MIN_SPAN_S)
-    span_s = np.where(
-        (before >= 0) & (stretch[before] == stretch), sample_s - sample_s[before], np.inf
+    joined = (before >= 0) & (stretch[before] == stretch)
+    start: Any = np.ascontiguousarray(poses[before].T)
+    end: Any = np.ascontiguousarray(poses.T)
+    velocity, travel = head_motion(
+        Pose(start[:3], start[3:]),
+        Pose(end[:3], end[3:]),
+        np.where(joined, sample_s - sample_s[before], np.inf),
     )
-    start, end = (
-        Pose(rows[:3], rows[3:]) for rows in map(np.ascontiguousarray, (poses[before].T, poses.T))
-    )  # type: ignore[arg-type]
-    velocity, travel = head_motion(start, end, span_s)
     fresh = _newest(sample_s, time_s, MAX_GAP_S)
     return (
         take(poses, _newest(sample_s, time_s), np.nan),

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from foveal.core.observation import Observation
+from foveal.features.last_gaze import LastGaze
 from foveal.features.timeline import Timeline
 from foveal.geometry import Array, Gaze
 
@@ -21,8 +22,8 @@ class Constant:
     def predict(self, horizon_ms: float) -> Gaze:
         return self._gaze
 
-    def predict_timeline(self, timeline: Timeline, horizons_ms: list[float]) -> Array:
-        return np.broadcast_to(self._gaze, (len(horizons_ms), len(timeline), 2))
+    def predict_timeline(self, timeline: Timeline, horizons_ms: list[float], every: int) -> Array:
+        return np.broadcast_to(self._gaze, (len(horizons_ms), len(timeline), 2))[:, ::every]
 
 
 class NearestObject:
@@ -38,6 +39,11 @@ class NearestObject:
     def predict(self, horizon_ms: float) -> Gaze:
         return self._gaze
 
+    def predict_timeline(self, timeline: Timeline, horizons_ms: list[float], every: int) -> Array:
+        nearest = timeline.objects[::every, 0]
+        gaze = np.where(nearest[:, 2:] > 0, nearest[:, :2], self._resting)
+        return np.stack([gaze] * len(horizons_ms))
+
 
 class Hold:
     """`hold`, the paper's Gaze baseline: the last valid gaze, and the resting gaze before any."""
@@ -45,12 +51,13 @@ class Hold:
     needs_gaze = True
 
     def __init__(self, resting_gaze: Gaze) -> None:
-        self._gaze = resting_gaze
+        self._last = LastGaze(resting_gaze)
 
     def observe(self, observation: Observation) -> None:
-        sample = observation.gaze
-        if sample and sample.valid and math.isfinite(sum(sample.gaze)):
-            self._gaze = sample.gaze
+        self._last.step(observation)
 
     def predict(self, horizon_ms: float) -> Gaze:
-        return self._gaze
+        return self._last.gaze
+
+    def predict_timeline(self, timeline: Timeline, horizons_ms: list[float], every: int) -> Array:
+        return np.stack([timeline.last_gaze()[0][::every]] * len(horizons_ms))

@@ -8,6 +8,39 @@ from pathlib import Path
 import torch
 
 
+def network_bytes(
+    module: torch.nn.Module,
+    inputs: Mapping[str, torch.Tensor],
+    outputs: Sequence[str],
+    free_axes: Mapping[str, Sequence[int]],
+    metadata: Mapping[str, str] | None = None,
+    fold: bool = True,
+) -> bytes:
+    """What `export_network` writes, with the free axes given for each input."""
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):  # the exporter warns about its own internals
+        program = torch.onnx.export(
+            module.eval(),
+            tuple(inputs.values()),
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_shapes=[dict.fromkeys(free_axes[n], torch.export.Dim.DYNAMIC) for n in inputs],
+            optimize=fold,
+            verbose=False,
+        )
+    assert program is not None
+    model = program.model_proto
+    graph = model.graph
+    # The exporter notes stack traces, which hold the paths of the machine that trained.
+    values = (*graph.input, *graph.output, *graph.value_info, *graph.initializer)
+    for part in (graph, *graph.node, *values):
+        part.ClearField("metadata_props")
+    for key, value in (metadata or {}).items():
+        model.metadata_props.add(key=key, value=value)
+    content: bytes = model.SerializeToString()
+    return content
+
+
 def export_network(
     module: torch.nn.Module,
     inputs: Mapping[str, torch.Tensor],
@@ -23,26 +56,9 @@ def export_network(
     any size later, and must be longer than 1 in the examples. Without `fold`, the file holds the
     module's tensors unchanged and by name, so that training can go on from it.
     """
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):  # the exporter warns about its own internals
-        program = torch.onnx.export(
-            module.eval(),
-            tuple(inputs.values()),
-            input_names=list(inputs),
-            output_names=list(outputs),
-            dynamic_shapes=[dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC) for _ in inputs],
-            optimize=fold,
-            verbose=False,
-        )
-    assert program is not None
-    model = program.model_proto
-    graph = model.graph
-    # The exporter notes stack traces, which hold the paths of the machine that trained.
-    values = (*graph.input, *graph.output, *graph.value_info, *graph.initializer)
-    for part in (graph, *graph.node, *values):
-        part.ClearField("metadata_props")
-    for key, value in metadata.items():
-        model.metadata_props.add(key=key, value=value)
+    content = network_bytes(
+        module, inputs, outputs, dict.fromkeys(inputs, free_axes), metadata, fold
+    )
     unfinished = path.with_name(path.name + ".part")
-    unfinished.write_bytes(model.SerializeToString())
+    unfinished.write_bytes(content)
     unfinished.replace(path)
