@@ -1,5 +1,6 @@
 """Answers from results folders and CSV files, in groups that may be pooled."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -175,8 +176,9 @@ def _table_groups(paths: Sequence[Path]) -> list[Group]:
     spellings: dict[tuple[str, str], str] = {}
 
     def spelt(kind: str, text: str) -> str:
-        """The first spelling of a name that people also type in other letter case."""
-        return spellings.setdefault((kind, " ".join(text.casefold().split())), text)
+        """The first spelling of a name that people also type in other case or spacing."""
+        key = unicodedata.normalize("NFKC", text).casefold().split()
+        return spellings.setdefault((kind, " ".join(key)), text)
 
     for path in paths:
         if path.stat().st_size > MAX_CSV_BYTES:

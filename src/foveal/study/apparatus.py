@@ -68,7 +68,7 @@ class Apparatus:
     def calibrate(self) -> Activity[float | None]:
         """Validate or calibrate each tracker. Returns the accuracy of the one in use."""
         stage, setup = self.stage, self.enrolment.setup
-        in_use, outcome = self._in_use, None
+        in_use, recording, outcome = self._in_use, stage.recorder is not None, None
         for name in sorted(self._trackers, key=lambda name: name == in_use):
             self._follow(name)
             participant = None if setup.simulated else self.enrolment.participant
@@ -76,6 +76,8 @@ class Apparatus:
                 ensure_calibrated(stage, participant, self._plan)
             )
             self._profiles[name] = profile_in_use(stage)
+        if recording:
+            self.record()
         return outcome.validation.accuracy_deg if outcome and outcome.validation else None
 
     def validate(self) -> Activity[Validation | None]:

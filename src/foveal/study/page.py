@@ -155,7 +155,8 @@ def _threshold(page: Page, threshold: Figures) -> None:
         return
     stairs, fits = Staircase(**threshold["staircase"]), threshold["participants"]
     levels = np.geomspace(stairs.start, stairs.limit, 80)
-    seen = np.array([(x["level"], x["correct"] / x["n"], x["n"]) for x in threshold["levels"]])
+    pooled = [(x["level"], x["correct"] / x["n"], x["n"]) for x in threshold["levels"]]
+    shown, shares, counts = np.array(pooled).T
     caption = (
         f"Lines are participants' fits (up to {MAX_CURVES}), and dots the pooled answers; a larger "
         "dot has more. The band is the 95% interval of the mean threshold."
@@ -165,7 +166,7 @@ def _threshold(page: Page, threshold: Figures) -> None:
         for fit in list(fits.values())[:MAX_CURVES]:
             curve = share_correct(stairs, levels, fit["threshold"], fit["spread"])
             axes.plot(levels, curve, color=COLORS[-1], alpha=0.4, linewidth=1)
-        axes.scatter(*seen.T[:2], s=6 + 150 * seen[:, 2] / seen[:, 2].max(), zorder=3)
+        axes.scatter(shown, shares, 6 + 150 * counts / counts.max(), zorder=3)
         axes.axhline(CRITERION, color="0.6", linestyle=":")
         axes.axvline(threshold["threshold"], color=COLORS[1])
         if math.isfinite(threshold["low"]):
@@ -173,7 +174,7 @@ def _threshold(page: Page, threshold: Figures) -> None:
         low, high = sorted((stairs.start, stairs.limit))
         setting, unit = PARAMETERS[stairs.parameter]
         axes.set(xscale="log", xlim=(low / 1.1, high * 1.1), xlabel=setting.capitalize())
-        axes.set(ylim=(min(0.4, seen[:, 1].min() - 0.05), 1.05))
+        axes.set(ylim=(min(0.4, shares.min() - 0.05), 1.05))
         axes.set_ylabel(f"Choices for {stairs.reference[:30]}")
         axes.set_xticks([float(f"{tick:.2g}") for tick in np.geomspace(low, high, 7)])
         axes.xaxis.set(

@@ -116,8 +116,8 @@ class Screens:
             response_s, pressed = frame.time_s - shown_s, frame.controls.pressed
             if response_s < DEAF_S:
                 continue
-            if len(typed := pressed.intersection(keys)) == 1:
-                return keys.index(*typed), response_s
+            if len(typed := [index for index, key in enumerate(keys) if key in pressed]) == 1:
+                return typed[0], response_s
             if Button.SELECT in pressed and at is not None:
                 return at, response_s
             at = _moved(at, pressed, len(options))

@@ -67,7 +67,7 @@ def fit_threshold(stairs: Staircase, levels: ArrayLike, correct: ArrayLike) -> F
 
     The interval has flat priors on the logarithms of the threshold and the spread.
     """
-    tested, which = np.unique(np.round(levels, 6), return_inverse=True)
+    tested, which = np.unique(np.asarray(levels, float).round(6), return_inverse=True)
     right = np.bincount(which, np.asarray(correct, float))
     wrong = np.bincount(which) - right
     low, high = np.log(sorted((stairs.start, stairs.limit)))

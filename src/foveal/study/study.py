@@ -29,11 +29,14 @@ class Study:
     def locate(self, spec: str) -> str:
         """A scene, predictor or tracker, with the files that it names found beside the study."""
 
-        def beside(part: re.Match[str]) -> str:
-            path = self.path.parent / part[0]
-            return str(path.resolve()) if path.suffix and path.is_file() else part[0]
+        def beside(name: str) -> str:
+            path = self.path.parent / name
+            return str(path.resolve()) if path.suffix and path.is_file() else name
 
-        return re.sub(r"(?:^|(?<=[:=]))[^:=,/\\][^:=,]*", beside, spec)
+        if (whole := beside(spec)) != spec:
+            return whole
+        # The parts between separators, but not what follows the colon of a Windows drive.
+        return re.sub(r"(?:^|(?<=[:=]))[^:=,/\\][^:=,]*", lambda part: beside(part[0]), spec)
 
     def predictor(self, condition: str) -> Predictor:
         return make_predictor(self.locate(self.design.conditions[condition].predictor), Gaze())
