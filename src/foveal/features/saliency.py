@@ -4,7 +4,6 @@ import math
 import warnings
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -66,11 +65,11 @@ class SaliencyWorker:
     """Turns pictures of the central ±35° into 24×24 maps, on a thread of its own.
 
     With `in_step`, for headless runs, each map is made at once, so that a run repeats exactly.
-    The network is loaded with the first picture.
     """
 
     def __init__(self, in_step: bool) -> None:
         self._in_step = in_step
+        self._model = SaliencyModel()
         self._thread = ThreadPoolExecutor(1, "saliency")
         self._pending: deque[tuple[float, Future[Array]]] = deque()
 
@@ -81,7 +80,7 @@ class SaliencyWorker:
         """
         if self._pending and not self._pending[-1][1].done():
             return
-        work = self._thread.submit(self._map, rgb.copy())
+        work = self._thread.submit(self._model.map, rgb.copy())
         self._pending.append((capture_s, work))
         if self._in_step:
             work.result()
@@ -96,10 +95,3 @@ class SaliencyWorker:
 
     def close(self) -> None:
         self._thread.shutdown()
-
-    @cached_property
-    def _model(self) -> SaliencyModel:
-        return SaliencyModel()
-
-    def _map(self, rgb: Array) -> Array:
-        return self._model.map(rgb)

@@ -1,0 +1,1 @@
+"""Dilated-Net: its layers, labelled images, fitting and scoring."""
