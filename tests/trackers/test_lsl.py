@@ -26,11 +26,24 @@ from foveal.trackers.publish import published
 from foveal.trackers.registry import make_tracker
 
 MAP = "x=-azimuth,y=elevation,valid=confidence,units=rad,wait_s=60"
+# A host name of its own and a clock that is 5 s ahead, as another computer would have.
+ELSEWHERE = (
+    "unshare",
+    "--uts",
+    "--time",
+    "--monotonic=5",
+    "sh",
+    "-c",
+    'hostname pc && exec "$@"',
+    "-",
+)
 
 
 @pytest.fixture
 def in_private(missing):
     with private_network(missing) as inside:
+        if subprocess.run([*ELSEWHERE, "true"]).returncode:
+            missing("needs time namespaces, from Linux 5.6")
         yield lambda function: inside(call_in_child, function)
 
 
@@ -50,7 +63,7 @@ def send(name, y_deg, clock_error_s):
 
 def outlet(name, y_deg, clock_error_s=0):
     code = f"import runpy, sys; runpy.run_path({__file__!r})['send'](*sys.argv[1:])"
-    command = [sys.executable, "-c", code, name, str(y_deg), str(clock_error_s)]
+    command = [*ELSEWHERE, sys.executable, "-c", code, name, str(y_deg), str(clock_error_s)]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, cwd=sys.path[0])
     assert process.stdout.readline()
     return ending(process)

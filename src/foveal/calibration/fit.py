@@ -78,8 +78,8 @@ def fit_correction(fixations: Mapping[str, Fixation]) -> tuple[Correction, list[
     raw = np.array([np.median(fixation.raw_deg, axis=0) for fixation in usable.values()])
     if raw.std(axis=0).min() < 0.1 * targets.std(axis=0).min():
         raise CalibrationError(
-            "The gaze is frozen: it hardly moved while the targets did. Restart the tracker's own "
-            "software, and check its units and channels."
+            "The gaze hardly moved: the tracker is frozen, or the eyes did not follow the targets. "
+            "Restart the tracker's own software, and check its units and channels."
         )
     x, y = raw.T
     design = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=1)

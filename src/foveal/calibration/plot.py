@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from foveal.calibration.validation import TargetQuality, Validation
 from foveal.core.gaze import GazeSource
-from foveal.geometry import Array
+from foveal.geometry import Array, Gaze
 
 WIDTH_PX, HEIGHT_PX, HEADER_PX = 1280, 1120, 100  # drawn at twice the size, for smooth lines
 INK, FAINT, GRID = "#202124", "#80868b", "#e8eaed"
@@ -23,7 +23,7 @@ def plot_calibration(
     draw = ImageDraw.Draw(image)
     small, large = ImageFont.load_default(24), ImageFont.load_default(32)
     checked = validation.targets if validation else ()
-    reach = np.abs([t.target for t in (*points, *checked)] or [(0, 0)]).max(axis=0) * 1.15 + 3
+    reach = np.abs([t.target for t in (*points, *checked)] or [Gaze()]).max(axis=0) * 1.15 + 3
     scale = min(WIDTH_PX / 2 / reach[0], (HEIGHT_PX - HEADER_PX) / 2 / reach[1])
     middle = np.array([WIDTH_PX / 2, (HEIGHT_PX + HEADER_PX) / 2])
 

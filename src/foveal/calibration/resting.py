@@ -44,7 +44,7 @@ def measure_resting_gaze(
         return rest
     with curtained(stage):
         yield from instruct(stage, wording.resting, wording)
-        placed = []
+        placed: list[Gaze] = []
         for side in (1, -1):
             stage.console.status = f"Resting gaze: marker {len(placed) + 1} of 2"
             start = Gaze(rest.x_deg + side * START_DEG[0], rest.y_deg + side * START_DEG[1])

@@ -23,7 +23,7 @@ from foveal.trackers.registry import DelayMs
 log = logging.getLogger(__name__)
 
 SEARCH_S = 0.7
-CONNECT_S = 3.0
+CONNECT_S = 5.0
 SILENCE_S = 1.0
 BUFFER_S = 60
 CHUNK = 256
@@ -41,6 +41,7 @@ class _Link:
         self._values = (ctypes.c_double * (CHUNK * width))()
         self._stamps_s = (ctypes.c_double * CHUNK)()
         self._error = ctypes.c_int()
+        self._skew_s = 0.0
         # pull_chunk makes new arrays at each call, which alone would take most of the budget.
         sizes = ctypes.c_size_t(CHUNK * width), ctypes.c_size_t(CHUNK)
         buffers = self._values, self._stamps_s, *sizes
@@ -59,6 +60,22 @@ class _Link:
             stamps_s += self._stamps_s[:count]
             if count < CHUNK:
                 return values, stamps_s
+
+    def skew_s(self, age_s: float) -> float:
+        """What to add to the stamps, given the newest's age by them. It is usually 0.
+
+        Some senders stamp samples with the device's own clock, which LSL cannot correct.
+        """
+        least_s, most_s = PLAUSIBLE_AGE_S
+        if not least_s < age_s - self._skew_s < most_s and math.isfinite(age_s):
+            if not self._skew_s:
+                log.warning(
+                    "The LSL stream's times are %+.2f s off LSL's clock, so they are aligned by "
+                    "arrival. Have the sender stamp samples with local_clock().",
+                    -age_s,
+                )
+            self._skew_s = age_s
+        return self._skew_s
 
 
 class LslTracker:
@@ -97,10 +114,10 @@ class LslTracker:
         self._name, self._host = name, host
         given = {"x": x, "y": y, "z": z, "valid": valid, "pupil": pupil, "openness": openness}
         self._mapping = (given, units, min_valid, context.headset.eyes[0].fov)
-        self._link: _Link | None = self._connect(self._find(wait_s))
+        self._link: _Link | None = self._connect(self._find(wait_s), max(wait_s, CONNECT_S))
         self._heard_s: float | None = None
         self._from_lsl_s = self._clock_difference_s()
-        self._skew_s = self._newest_s = 0.0
+        self._newest_s = 0.0
         self._closing = threading.Event()
         self._keeper = threading.Thread(target=self._keep, name="lsl", daemon=True)
         self._keeper.start()
@@ -122,8 +139,7 @@ class LslTracker:
         self._heard_s, now_s = time.perf_counter(), self._clock.now_s()
         # Through perf_counter, as the run's clock may step with the frames.
         shift_s = link.correction_s + self._from_lsl_s + now_s - self._heard_s
-        self._check_age(now_s - (stamps_s[-1] + shift_s + self._skew_s))
-        shift_s += self._skew_s
+        shift_s += link.skew_s(now_s - (stamps_s[-1] + shift_s))
         samples, newest_s = [], self._newest_s
         sample, width = link.channels.sample, link.inlet.channel_count
         for row, stamp_s in enumerate(stamps_s):
@@ -142,17 +158,6 @@ class LslTracker:
         """From LSL's clock to `perf_counter`. The least of several is the one least delayed."""
         readings = [(self._lsl.local_clock(), time.perf_counter()) for _ in range(5)]
         return float(min(own_s - lsl_s for lsl_s, own_s in readings))
-
-    def _check_age(self, age_s: float) -> None:
-        """Some senders stamp samples with the device's own clock, which LSL cannot correct."""
-        if not PLAUSIBLE_AGE_S[0] < age_s < PLAUSIBLE_AGE_S[1] and math.isfinite(age_s):
-            if not self._skew_s:
-                log.warning(
-                    "The LSL stream's times are %+.2f s off LSL's clock, so they are aligned by "
-                    "arrival. Have the sender stamp samples with local_clock().",
-                    -age_s,
-                )
-            self._skew_s += age_s
 
     def _search(self) -> tuple[list[Any], list[Any]]:
         """The streams that fit, and all of them."""
@@ -186,20 +191,20 @@ class LslTracker:
         self._name, self._host = fitting[0].name(), fitting[0].hostname()
         return fitting[0]
 
-    def _connect(self, stream: Any) -> _Link:
+    def _connect(self, stream: Any, timeout_s: float = CONNECT_S) -> _Link:
         if stream.channel_format() == self._lsl.cf_string:
             raise FovealError(f"The LSL stream '{self._name}' holds text. Choose one of numbers.")
         inlet = self._lsl.StreamInlet(stream, BUFFER_S, max_chunklen=1, recover=False)
         try:
             # pylsl's own get_channel_labels prints to standard output.
-            info, labels = inlet.info(CONNECT_S), []
+            info, labels = inlet.info(timeout_s), []
             channel = info.desc().child("channels").child("channel")
             for _ in range(stream.channel_count()):
                 labels.append(channel.child_value("label"))
                 channel = channel.next_sibling()
             channels = ChannelMap(labels, *self._mapping)
-            correction_s = inlet.time_correction(CONNECT_S)
-            inlet.open_stream(CONNECT_S)
+            correction_s = inlet.time_correction(timeout_s)
+            inlet.open_stream(timeout_s)
         except self._failures:
             raise FovealError(
                 f"The LSL stream '{self._name}' on {self._host} does not answer. Let both programs "
