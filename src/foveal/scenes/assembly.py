@@ -40,15 +40,16 @@ def assemble(settings: SceneSettings, path: Path, seed: int, digest: str) -> Sce
     try:
         return _assemble(settings, path.parent, seed, digest)
     except FovealError as error:
-        raise FovealError(
-            f"In {path}: {error}" if path.name not in str(error) else str(error)
-        ) from None
+        if str(path) in str(error):
+            raise
+        raise FovealError(f"In {path}: {error}") from None
 
 
 def _assemble(settings: SceneSettings, folder: Path, seed: int, digest: str) -> Scene:
     views = [Pose.looking((s.at[0], 0, s.at[1]), s.yaw_deg) for s in settings.starts]
     vistas = [view.apply((0, 0, -ahead_m))[::2] for view in views for ahead_m in VISTA_M]
-    layout = Layout(np.random.default_rng(seed), np.reshape(vistas, (-1, 2)))
+    homes = [herd.home for herd in settings.herds if herd.home]
+    layout = Layout(np.random.default_rng(seed), np.reshape(vistas + homes, (-1, 2)))
     if settings.environment:
         proposed = imported.build(layout, folder / settings.environment, settings.scale)
         ground, solids = survey(layout)

@@ -8,12 +8,12 @@ import numpy as np
 
 from foveal.core.errors import FovealError
 from foveal.core.scenery import Instances, Material
-from foveal.geometry import Array
+from foveal.geometry import Array, Pose
 from foveal.scenes.gltf.environment import Environment, load_environment
 from foveal.scenes.ground import Ground
 from foveal.scenes.layout import Layout
 from foveal.scenes.settings import StartSettings
-from foveal.scenes.shapes import quad
+from foveal.scenes.shapes import SQUARE, quad
 from foveal.scenes.surface import corners
 from foveal.scenes.survey import facing
 from foveal.scenes.worlds.surfaces import masonry
@@ -26,8 +26,8 @@ MIN_FLOOR_M2 = 9.0
 EXHIBIT_M = 2.0
 
 
-def _has_floor(environment: Environment, scale: float) -> bool:
-    """Whether ground in its lower half covers a third of its footprint, and is room to walk on."""
+def _floor_area(environment: Environment) -> float:
+    """How much level ground lies in its lower half, in its own units."""
     width, height, depth = np.subtract(environment.high, environment.low)
     top = environment.low[1] + max(height / 2, min(width, depth) / 3)
     area = 0.0
@@ -35,16 +35,24 @@ def _has_floor(environment: Environment, scale: float) -> bool:
         triangles = corners(mesh)
         normals = facing(triangles[triangles[..., 1].mean(1) <= top])
         area += normals[normals[:, 1] > 0.8 * np.linalg.norm(normals, axis=1), 1].sum() / 2
-    return bool(area > width * depth / 3 and area * scale**2 > MIN_FLOOR_M2)
+    return float(area)
 
 
 def build(layout: Layout, path: Path, scale: float | None) -> tuple[StartSettings, ...]:
-    """Lay the file out. Returns starts that face an object, and none for a place."""
+    """Lay the file out. Returns starts that face an object, and none for a place.
+
+    A file that is given starts or homes keeps its own coordinates, and gets a floor if it has none.
+    """
     environment = load_environment(path)
     low, high = np.array([environment.low, environment.high])
-    size = float((high - low).max())
-    is_place = _has_floor(environment, scale or 1.0)
-    if scale is None and not is_place:
+    (width, _, depth), size, placed = (
+        high - low,
+        float((high - low).max()),
+        len(layout.clearings) > 0,
+    )
+    area = _floor_area(environment)
+    has_floor = area * (scale or 1) ** 2 > MIN_FLOOR_M2 and (placed or area > width * depth / 3)
+    if not (has_floor or placed or scale):
         scale = EXHIBIT_M / size
         log.info("%s has no floor to walk on, so it is shown as an object 2 m across.", path.name)
     scale = scale or 1.0
@@ -54,28 +62,37 @@ def build(layout: Layout, path: Path, scale: float | None) -> tuple[StartSetting
             "If its units are not metres, give its scale in a scene file."
         )
     low, high = low * scale, high * scale
-    shift = np.zeros(3) if is_place else -(low + high * (1, 0, 1)) / (2, 1, 2) + (0, 0.01, 0)
+    shift = np.zeros(3) if has_floor or placed else -(low + high * (1, 0, 1)) / (2, 1, 2)
     for model in environment.models:
         layout.add(model, shift, scales=scale)
     if motion := environment.motion:
         layout.motion = motion, Instances.place(layout.register(motion.model), shift, scales=scale)
-    if is_place:
+    low, high = low + shift, high + shift
+    if has_floor:
         _bound(layout, low[::2], high[::2])
         return ()
-    away_m = size * scale * 1.1 + 1.2
-    _bound(layout, *np.outer([-1, 1], [away_m + 14] * 2))
-    layout.floor = lambda x, z: 0 * x
-    paving = Material(masonry(layout.rng, 4, 4, "#85847f", "#92918b", "#6c6b67"))
-    uvs = np.array([[(0, 500), (500, 500)], [(0, 0), (500, 0)]])
-    layout.add_passable("floor", [quad((-1e3, 0, 1e3), (2e3, 0, 0), (0, 0, -2e3), paving, uvs)])
-    away_m = min(away_m, MAX_SIDE_M / 2 - 1)
-    spots = ((0, away_m), (-away_m, 0), (0, -away_m), (away_m, 0))
-    return tuple(StartSettings(at=spot, yaw_deg=90 * side) for side, spot in enumerate(spots))
+    away_m = min(size * scale * 1.1 + 1.2, MAX_SIDE_M / 2 - 1)
+    _bound(layout, low[::2] - away_m - 14, high[::2] + away_m + 14)
+    _pave(layout, float(low[1]) - 0.01)
+    views = {
+        yaw_deg: Pose.looking(tuple((low + high) / 2), yaw_deg) for yaw_deg in (-30, 60, 150, 240)
+    }
+    return tuple(
+        StartSettings(at=view.apply((0, 0, away_m))[::2], yaw_deg=yaw)
+        for yaw, view in views.items()
+    )
+
+
+def _pave(layout: Layout, y: float) -> None:
+    layout.floor = lambda x, z: 0 * x + y
+    paving = Material(masonry(layout.rng, 4, 4, "#73726e", "#7e7d78", "#64635f"))
+    floor = quad((-1e3, y, 1e3), (2e3, 0, 0), (0, 0, -2e3), paving, SQUARE * 800)
+    layout.add_passable("floor", [floor])
 
 
 def _bound(layout: Layout, low: Array, high: Array) -> None:
     """Keep what can be visited within `MAX_SIDE_M` round the starts, or round the middle."""
-    points = layout.vistas if len(layout.vistas) else np.array([low, high])
+    points = layout.clearings if len(layout.clearings) else np.array([low, high])
     middle = np.clip((points.min(0) + points.max(0)) / 2, low, high)
     low, high = np.maximum(low, middle - MAX_SIDE_M / 2), np.minimum(high, middle + MAX_SIDE_M / 2)
     layout.bounds = tuple(np.r_[low, high].tolist())

@@ -17,7 +17,7 @@ Field = Callable[[Array, Array], Array]
 
 @dataclass
 class Layout:
-    """Generators keep `vistas` (n, 2), the starts and the ground before them, clear.
+    """Generators leave `clearings` (n, 2) open: starts, the ground before them, and herds' homes.
 
     `bounds` is the x, z of the low and high corners of what can be visited. `floor` is the height
     of the ground, or `None` to find it from the meshes, and `dry` says where it can be walked on.
@@ -25,7 +25,7 @@ class Layout:
     """
 
     rng: np.random.Generator
-    vistas: Array
+    clearings: Array
     bounds: tuple[float, float, float, float] = (-45.0, -45.0, 45.0, 45.0)
     floor: Field | None = None
     dry: Field | None = None
@@ -69,9 +69,9 @@ class Layout:
         axis = np.arange(-reach_m, reach_m, spacing_m)
         spots = stack(*np.meshgrid(axis, axis)).reshape(-1, 2)
         spots += self.rng.uniform(-0.38, 0.38, spots.shape) * spacing_m
-        to_vista_m = np.linalg.norm(spots[:, None] - self.vistas, axis=-1).min(1)
+        to_clearing_m = np.linalg.norm(spots[:, None] - self.clearings, axis=-1).min(1)
         kept: Array = spots[
-            (self.rng.random(len(spots)) < chance(*spots.T)) & (to_vista_m > clear_m)
+            (self.rng.random(len(spots)) < chance(*spots.T)) & (to_clearing_m > clear_m)
         ]
         return kept
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from foveal.core.scenery import MAX_LAMPS
 from foveal.core.toml import Table
@@ -13,6 +13,8 @@ MAX_ANIMALS = 500
 Metres = Annotated[float, Field(ge=-10_000, le=10_000)]
 Color = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
 Strength = Annotated[float, Field(ge=0, le=100)]
+# A path that was typed on Windows works on other systems too.
+File = Annotated[str, Field(min_length=1), AfterValidator(lambda path: path.replace("\\", "/"))]
 
 
 class StartSettings(Table):
@@ -26,7 +28,7 @@ class HerdSettings(Table):
     """Animals of a built-in `species`, or of a rigged `model`, that roam round `home` (x, z)."""
 
     species: str | None = None
-    model: str | None = None
+    model: File | None = None
     height_m: float | None = Field(None, ge=0.05, le=10)
     facing: Literal["+x", "-x", "+z", "-z"] | None = None
     walk: str | None = None
@@ -61,7 +63,7 @@ class LightSettings(Table):
     sun_yaw_deg: float = 135.0
     sun_elevation_deg: float = Field(48.0, ge=5, le=90)
     sun_color: Color = "#fff5e4"
-    sun_strength: Strength = 1.9
+    sun_strength: Strength = 1.5
     sky_light: Color = "#b3c0d7"
     ground_light: Color = "#817c6c"
     zenith: Color = "#6195e1"
@@ -82,7 +84,7 @@ class SceneSettings(Table):
 
     format: int = FORMAT
     world: Literal["desert", "forest", "gallery", "island", "warehouse"] | None = None
-    environment: str | None = None
+    environment: File | None = None
     scale: float | None = Field(None, ge=1e-4, le=1e4)
     starts: tuple[StartSettings, ...] = Field((), max_length=4)
     herds: tuple[HerdSettings, ...] = Field((), max_length=50)

@@ -31,7 +31,7 @@ def _widest_first(triangles: Array) -> Array:
 
 def within(triangles: Array, low: Array, high: Array) -> Array:
     """The triangles that touch a box, with huge ones halved until little of them lies outside."""
-    limit_m, kept = np.linalg.norm(high - low) / 8, []
+    limit_m, kept = max((high - low)[::2].max() / 4, 4), []
     while len(triangles):
         points = triangles[..., :3]
         triangles = triangles[((points.max(1) >= low) & (points.min(1) <= high)).all(1)]

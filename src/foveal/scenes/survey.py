@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from foveal.core.errors import FovealError
 from foveal.core.scenery import Instances, Material
 from foveal.geometry import Array, normalized, rotation_matrices
 from foveal.scenes.ground import Ground
@@ -17,9 +18,10 @@ STEP_UP_M = 0.2
 LOW_PLANTS_M = 0.9
 HEADROOM_M = 1.9
 STEEPEST = 0.75
+MAX_SURFACE_M2 = 400_000
 
 
-def triangles_of(layout: Layout) -> Iterator[tuple[Material, Array]]:
+def _triangles(layout: Layout) -> Iterator[tuple[Material, Array]]:
     """The world's triangles (m, 3, 5) as position and uv, but for ground cover and the passable."""
     fixed = Instances.join(layout.groups)
     for index, model in enumerate(layout.models):
@@ -70,12 +72,15 @@ def _fill(parts: list[tuple[Material, Array]], solids: Solids) -> Array:
             # A second skin behind the first, so that no ray steps through a thin, slanting wall.
             behind = triangles[..., :3] - normalized(facing(triangles))[:, None] * CELL_M / 2
             triangles = np.concatenate([triangles[..., :3], behind])
-        for points in spread(triangles, CELL_M * (1.2 if leafy else 0.65)):
+        spacing_m = CELL_M * (1.2 if leafy else 0.65)
+        for points in spread(triangles, spacing_m):
             x, y, z = (points[opaque(material, points[:, 3:])] if leafy else points)[:, :3].T
             cells = solids.cells(x, z)
             above_m = y - solids.floor_m.take(cells)
             kept = (above_m > 0.06) & (above_m < REACH_M)
-            np.bitwise_or.at(solids.columns.ravel(), cells[kept], 1 << layers(above_m[kept]))
+            # Low layers are thinner than the gaps between points, so each point fills its share.
+            low, high = (layers(above_m[kept] + side * spacing_m / 2) for side in (-1, 1))
+            np.bitwise_or.at(solids.columns.ravel(), cells[kept], (2 << high) - (1 << low))
             low_m = LOW_PLANTS_M if material.foliage else STEP_UP_M
             barred[cells[(above_m > low_m) & (above_m < HEADROOM_M)]] = True
     return barred.reshape(solids.floor_m.shape)
@@ -88,8 +93,14 @@ def survey(layout: Layout) -> tuple[Ground, Solids]:
     shape = (2 * rows, 2 * columns)
     solids = Solids((float(x0), float(z0)), np.zeros(shape, "f4"), np.zeros(shape, np.uint64))
     z, x = (np.indices(shape) + 0.5) * CELL_M + np.reshape([z0, x0], (2, 1, 1))
-    box = np.array([x0, -1e3, z0]), np.array([x1, 1e3, z1])
-    parts = [(material, within(found, *box)) for material, found in triangles_of(layout)]
+    box = np.array([x0, -np.inf, z0]), np.array([x1, np.inf, z1])
+    parts = [(material, within(found, *box)) for material, found in _triangles(layout)]
+    area_m2 = sum(np.linalg.norm(facing(found), axis=1).sum() / 2 for _, found in parts)
+    if area_m2 > MAX_SURFACE_M2:
+        raise FovealError(
+            f"the part that can be visited has {area_m2:,.0f} m² of surface, past the limit of "
+            f"{MAX_SURFACE_M2:,} m². Check its scale, or remove what cannot be seen."
+        )
 
     floor = layout.floor(x, z) if layout.floor else _find_floor(parts, solids)
     there = np.isfinite(floor)

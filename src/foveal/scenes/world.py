@@ -104,12 +104,9 @@ class World:
 
     def _actions(self, time_s: float, head: Pose, controls: Controls) -> Iterator[Event]:
         starts = self.scene.starts
-        keys = zip(
-            (*START_KEYS[: len(starts)], Button.NEXT_START),
-            (*range(len(starts)), self._start + 1),
-            strict=True,
-        )
-        for start in [start % len(starts) for key, start in keys if key in controls.pressed]:
+        keys = dict(zip(START_KEYS, range(len(starts)), strict=False))
+        keys[Button.NEXT_START] = (self._start + 1) % len(starts)
+        for start in [start for key, start in keys.items() if key in controls.pressed]:
             move = _move(head, starts[start].position, starts[start].yaw_deg)
             yield Event(time_s, "start", {"start": start, **move})
         for hand in self._released(controls):
@@ -139,9 +136,9 @@ class World:
     def _marks(self, aimed: Aim, arc: bool) -> Iterator[Instances]:
         gear, tint = self.scene.gear, ALLOWED if aimed.landing else REFUSED
         if arc:
-            steps = np.linspace(0, 1, 32) ** 1.5 * (len(aimed.path) - 1)
+            steps = np.linspace(0, 1, 48) ** 2 * (len(aimed.path) - 1)
             beads = aimed.path[steps.astype(np.intp)]
-            yield Instances.place(gear.bead, beads, scales=0.4 + steps / 40, tints=tint)
+            yield Instances.place(gear.bead, beads, scales=0.4 + steps / 60, tints=tint)
         yield Instances.place(gear.ring, aimed.landing or aimed.path[-1], tints=tint)
 
 

@@ -28,7 +28,7 @@ from foveal.scenes.worlds.paintings import paintings
 from foveal.scenes.worlds.rooms import GLOW, Door, Room
 from foveal.scenes.worlds.terrain import away_m
 
-HALL = Room(-7, -6, 7, 16, 6.5, "#e2d6bf")
+HALL = Room(-7, -6, 7, 16, 6.5, "#cdb996")
 RED = Room(-18, -6, -7, 16, 5.0, "#963038")
 GREEN = Room(7, -6, 18, 16, 5.0, "#356b68")
 MODERN = Room(-18, -16, 18, -6, 5.0, "#e9e9e6")
@@ -181,7 +181,7 @@ def build(layout: Layout) -> None:
     rng = layout.rng
     terrain, light = rooms.floor(layout, ROOMS, DOORS)
     veins = ramp(np.abs(noise(rng, 512, 2, 1.3)), 0.12, 0) * 0.45 + 0.06 * noise(rng, 512, 4, 1.6)
-    marble = Material(texture(mix("#e6e1d6", "#8d8a88", veins)))
+    marble = Material(texture(mix("#d8d3c8", "#6f6c6c", veins)))
     plain = Material(detail=surfaces.grain(rng, 0.06), casts_shadow=False)
     damask = Canvas(
         256, texture(np.full(3, 0.9), 1 + 0.025 * noise(rng, 256, 70, 2, stretch=5)), tiled=True
@@ -191,7 +191,7 @@ def build(layout: Layout) -> None:
         damask.leaves(root, np.arange(0.5, 4) * np.pi / 2, 0.36, 0.012, 0.97, profile=(1, 1))
     silk = Material(damask.texture(), casts_shadow=False)
     ashlar = Material(
-        surfaces.masonry(rng, 6, 3, "#efefef", "#ffffff", "#cfcfcf"), casts_shadow=False
+        surfaces.masonry(rng, 6, 3, "#efefef", "#ffffff", "#dadada", 0.3), casts_shadow=False
     )
     old, new = (
         Material(paintings(rng, modern), "clamp", casts_shadow=False) for modern in (False, True)

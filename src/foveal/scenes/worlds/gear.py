@@ -52,7 +52,7 @@ def sword() -> Model:
     section = np.array([(0, -0.03), (0.007, 0), (0, 0.03), (-0.007, 0), (0, -0.03)])
     points = np.dstack([section * np.reshape([1, 0.8, 0.01], (3, 1, 1)), -along + np.zeros(5)])
     steel = [
-        sheet(points[:, [side + 1, side]], metal, colors=0.62 - 0.2 * (side % 2))
+        sheet(points[:, [side + 1, side]], metal, colors=0.9 - 0.4 * (side % 2))
         for side in range(4)
     ]
     grip = tube(

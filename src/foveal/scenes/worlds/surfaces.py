@@ -44,17 +44,19 @@ def planks(rng: Generator, boards: int = 6) -> Array:
     return texture(colors, light * np.where(joints | nails, 0.42, 1))
 
 
-def masonry(rng: Generator, rows: int, columns: int, dark: str, light: str, mortar: str) -> Array:
+def masonry(
+    rng: Generator, rows: int, columns: int, dark: str, light: str, mortar: str, worn: float = 1.0
+) -> Array:
     """Courses of bricks or blocks in running bond."""
     across, down = np.meshgrid(*[np.arange(512) / 512] * 2)
     row, v = np.divmod(down * rows, 1)
     column, u = np.divmod(across * columns + row / 2, 1)
     tone = rng.random((rows, columns))[row.astype(int), column.astype(int) % columns]
-    wear = noise(rng, 512, 12, 1.9)
+    wear = worn * noise(rng, 512, 12, 1.9)
     edge = np.minimum(np.minimum(u, 1 - u) * rows / columns, np.minimum(v, 1 - v)) + 0.014 * wear
     colors = mix(mortar, mix(dark, light, tone), ramp(edge, 0.035, 0.075))
     bevel = 0.12 * ramp(v, 0.22, 0.05) - 0.2 * ramp(v, 0.8, 0.97)
-    return texture(colors, 1 + bevel + 0.05 * wear + 0.04 * noise(rng, 512, 2))
+    return texture(colors, 1 + worn * bevel + 0.05 * wear + 0.04 * worn * noise(rng, 512, 2))
 
 
 def cobbles(rng: Generator) -> Material:
