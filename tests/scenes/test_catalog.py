@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -65,7 +64,7 @@ def test_a_file_from_windows_in_an_awkward_folder_reads_like_a_clean_one(tmp_pat
 def test_a_relative_path_gives_a_name_that_loads_from_anywhere(tmp_path, monkeypatch):
     path = yard(tmp_path)
     monkeypatch.chdir(tmp_path)
-    assert os.path.samefile(load_scene("yard.toml").name, path)
+    assert Path(path).samefile(load_scene("yard.toml").name)
     assert Path(load_scene("yard.toml").name).is_absolute()
 
 

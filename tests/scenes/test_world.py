@@ -36,6 +36,13 @@ def test_keys_and_the_button_put_the_head_on_a_start_wherever_it_is_in_the_room(
     assert not world.control(9, STANDING, clicking(Button.FOUR))
 
 
+def test_recentring_restores_the_starts_place_and_heading(scene):
+    world, head = World(scene, 0, start=1), Pose.looking((2, 1.65, 1), 140)
+    assert world.recentre(1, head).kind == "start"
+    np.testing.assert_allclose(head_in(world, 1, head), (10, 1.65, 4), atol=1e-5)
+    np.testing.assert_allclose((world.rig(1, head) @ head).forward(), (1, 0, 0), atol=1e-9)
+
+
 def test_the_arc_is_drawn_while_held_and_teleports_on_release(world):
     hand, gear = Pose.looking((0, 1.2, 0), 90), world.scene.gear
     assert not world.control(0, OFF_CENTRE, holding(hand, Button.TELEPORT))

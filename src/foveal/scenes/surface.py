@@ -7,7 +7,7 @@ import numpy as np
 from foveal.core.scenery import Material, Mesh
 from foveal.geometry import Array
 
-POINTS_AT_ONCE = 500_000
+POINTS_AT_ONCE = 100_000
 
 
 def corners(mesh: Mesh, *columns: Array) -> Array:

@@ -88,11 +88,16 @@ def _fill(parts: list[tuple[Material, Array]], solids: Solids) -> Array:
 
 def survey(layout: Layout) -> tuple[Ground, Solids]:
     """The ground has a node for each two by two cells of the solids."""
-    x0, z0, x1, z1 = np.array(layout.bounds) + np.array([-1, -1, 1, 1]) * MARGIN_M
+    x0, z0, x1, z1 = (layout.bounds + np.array([-1, -1, 1, 1]) * MARGIN_M).tolist()
     rows, columns = (math.ceil(side_m / (2 * CELL_M)) for side_m in (z1 - z0, x1 - x0))
     shape = (2 * rows, 2 * columns)
-    solids = Solids((float(x0), float(z0)), np.zeros(shape, "f4"), np.zeros(shape, np.uint64))
-    z, x = (np.indices(shape) + 0.5) * CELL_M + np.reshape([z0, x0], (2, 1, 1))
+    solids = Solids((x0, z0), np.zeros(shape, "f4"), np.zeros(shape, np.uint64))
+    x, z = np.meshgrid(
+        *(
+            low + (np.arange(count, dtype="f4") + 0.5) * CELL_M
+            for low, count in zip(solids.origin_m, shape[::-1], strict=True)
+        )
+    )
     box = np.array([x0, -np.inf, z0]), np.array([x1, np.inf, z1])
     parts = [(material, within(found, *box)) for material, found in _triangles(layout)]
     area_m2 = sum(np.linalg.norm(facing(found), axis=1).sum() / 2 for _, found in parts)
@@ -116,5 +121,5 @@ def survey(layout: Layout) -> tuple[Ground, Solids]:
     height_m = solids.floor_m.reshape(blocks).mean((1, 3))
     steep = np.hypot(*np.gradient(height_m, cell_m)) > STEEPEST
     free = ~barred.reshape(blocks).any((1, 3)) & ~steep
-    origin_m = (float(x0) + CELL_M, float(z0) + CELL_M)
+    origin_m = (x0 + CELL_M, z0 + CELL_M)
     return Ground.around(~free, height_m, origin_m, cell_m), solids

@@ -14,7 +14,7 @@ from foveal.core.frame import Button, Controls, Hand
 from foveal.core.headset import Eye
 from foveal.core.scenery import Instances
 from foveal.core.tick import Event
-from foveal.geometry import Array, Gaze, Pose, Vector
+from foveal.geometry import Array, Gaze, Pose, Vector, look_angles_deg
 from foveal.scenes.animals.herd import Herds
 from foveal.scenes.game import Play, blade_pose
 from foveal.scenes.scene import Scene
@@ -47,6 +47,16 @@ class World:
             self.apply(action)
             actions.append(action)
         return actions
+
+    def recentre(self, time_s: float, head: Pose) -> Event:
+        """Go back to the current start, facing its way however the head is turned in the room."""
+        start = self.scene.starts[self._start]
+        yaw_deg = start.yaw_deg - float(look_angles_deg(head.orientation)[0])
+        action = Event(
+            time_s, "start", {"start": self._start, **_move(head, start.position, yaw_deg)}
+        )
+        self.apply(action)
+        return action
 
     def apply(self, event: Event) -> None:
         """Repeat an action, at its `world_time_s` if it has one. Other events change nothing."""

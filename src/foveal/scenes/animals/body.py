@@ -118,5 +118,8 @@ def _error_m(fine: Mesh, coarse: Mesh) -> float:
     corners = coarse.positions[coarse.triangles]
     shares = [(a, b, 6 - a - b) for a in range(7) for b in range(7 - a)]
     samples = (np.array(shares, np.float32) / 6 @ corners).reshape(-1, 3)
-    squares = np.vecdot(samples, samples) - 2 * fine.positions @ samples.T
-    return float(np.sqrt((squares.min(1) + np.vecdot(fine.positions, fine.positions)).max()))
+    lengths = np.vecdot(samples, samples)
+    # All pairs at once would take 200 MB.
+    parts = np.array_split(fine.positions, 100)
+    squares = np.concatenate([(lengths - 2 * part @ samples.T).min(1) for part in parts])
+    return float(np.sqrt((squares + np.vecdot(fine.positions, fine.positions)).max()))

@@ -61,7 +61,7 @@ def build(layout: Layout) -> None:
 
     bark, stone = surfaces.bark(rng), surfaces.stone(rng)
     green, gold = trees.spray(rng, "#2c4d1a", "#8aab3c"), trees.spray(rng, "#80561a", "#e2bd4c")
-    near = layout.scatter(5.6, 56, lambda x, z: 0.9 * _wooded(x, z) * free(x, z))
+    near = layout.scatter(5.6, 56, lambda x, z: _wooded(x, z) * free(x, z), 5.6)
     far = layout.scatter(
         6.5, 95, lambda x, z: (np.maximum(abs(x), abs(z)) > 55) & (np.hypot(x, z) < 88)
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from numpy.random import Generator
@@ -23,14 +24,14 @@ def swell(rng: Generator, length_m: float, waves: int = 7) -> Field:
     rates = 2 * np.pi / length_m * rng.uniform(0.6, 1.6, waves)
     terms = np.c_[rates * np.cos(angles), rates * np.sin(angles), phases].tolist()
     return lambda x, z: (
-        np.sum([np.sin(a * x + b * z + c) for a, b, c in terms], 0) * (2 / waves) ** 0.5
+        reduce(np.add, (np.sin(a * x + b * z + c) for a, b, c in terms)) * (2 / waves) ** 0.5
     )
 
 
 def away_m(x: Array, z: Array, spots: ArrayLike) -> Array:
     """The distance to the nearest of `spots` (n, 2)."""
-    distances: Array = np.min(
-        [np.hypot(x - a, z - b) for a, b in np.reshape(spots, (-1, 2)).tolist()], 0
+    distances: Array = reduce(
+        np.minimum, (np.hypot(x - a, z - b) for a, b in np.reshape(spots, (-1, 2)).tolist())
     )
     return distances
 
@@ -49,7 +50,7 @@ class Terrain:
         self._shares = np.linspace(0, 1, len(axis_m))
         self._axis = np.interp((np.arange(MAP_PX) + 0.5) / MAP_PX, self._shares, axis_m)
         self.x, self.z = np.meshgrid(*[self._axis.astype("f4")] * 2)
-        self.height_m = self.height(self._axis, self._axis[:, None]).astype("f4")
+        self.height_m = self.height(self._axis, self._axis[:, None])
         self._light = np.ones((MAP_PX, MAP_PX), "f4")
         layout.floor = lambda x, z: np.maximum(self.height(x, z), water_m)
         layout.dry = lambda x, z: self.height(x, z) > water_m + 0.08
@@ -58,8 +59,8 @@ class Terrain:
         """The height of the triangles that are drawn."""
         steps = np.arange(len(self._grid_m)) * (1 - 1e-9)
         u, v = np.interp(x, self._grid_m, steps), np.interp(z, self._grid_m, steps)
-        i, j, nodes = u.astype(np.intp), v.astype(np.intp), self._nodes[..., 1]
-        u, v = u - i, v - j
+        i, j, nodes = u.astype(np.intp), v.astype(np.intp), self._nodes[..., 1].astype("f4")
+        u, v = (u - i).astype("f4"), (v - j).astype("f4")
         side = np.where(u > v, nodes[j, i + 1], nodes[j + 1, i])
         heights: Array = (
             nodes[j, i] * (1 - np.maximum(u, v))
@@ -116,7 +117,7 @@ def mountains(
     axis = np.linspace(-reach_m, reach_m, MAP_PX, dtype="f4")
     relief = -np.abs(noise(layout.rng, MAP_PX, 22, 1.2)) + 0.8
     light = 1 + 0.22 * np.clip(relief - np.roll(relief, 2, 1), -1, 1)
-    colors = paint(height(axis, axis[:, None] + 0 * axis), relief)
+    colors = paint(height(axis, axis[:, None]), relief)
     material = Material(texture(colors, light), "clamp", casts_shadow=False)
     uvs = points[..., [0, 2]] / (2 * reach_m) + 0.5
     layout.add_passable("mountains", [above(sheet(points, material, uvs), -1)])

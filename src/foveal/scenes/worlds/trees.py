@@ -133,7 +133,7 @@ def spruce(rng: Generator, bark: Material) -> Model:
     meshes = [_trunk(rng, height_m, 0.24, bark, 0.0)[0]]
     for index, share in enumerate(np.linspace(0, 1, 56) ** 0.75):
         length_m = (3.3 * (1 - share) + 0.55) * rng.uniform(0.85, 1.1)
-        root = UP * (4.3 + (height_m - 4.2) * share)
+        root = UP * (5 + (height_m - 4.9) * share)
         rise, light = -0.55 + 0.1 * share, rng.uniform(0.8, 1.15)
         meshes.append(frond(root, index * 2.4, length_m, rise, 0, needles, 0.9, 1, light))
     return _tree("spruce", meshes)
