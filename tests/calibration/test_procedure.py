@@ -131,6 +131,22 @@ def test_a_failure_is_never_stored(choice, used):
     assert not profile_path("P01", "simulated").exists()
 
 
+def test_a_learnt_network_is_stored_only_on_a_pass_and_put_back_after_a_failure(monkeypatch):
+    stage, loaded = stage_with("simulated"), []
+    stage.tracker.load_model = loaded.append
+    for model, threshold_deg in ((b"\xffgood", 1), (b"bad", 0.001)):
+
+        def learn(stage, model=model):
+            yield
+            return model
+
+        monkeypatch.setattr("foveal.calibration.webcam.learn_eyes", learn)
+        play(stage, Calibration(stage, "P01", Plan(threshold_deg=threshold_deg)).run())
+    assert loaded == [b"\xffgood", b"bad", b"\xffgood"]
+    assert load_profile("P01", "simulated", Profile).model == b"\xffgood"
+    assert "model" not in stage.about["calibration"]
+
+
 def test_a_target_starts_again_after_the_headset_was_off():
     stage = stage_with("simulated")
     distract(stage, lambda _: 1 < stage.clock.time_s < 5)

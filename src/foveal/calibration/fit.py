@@ -30,9 +30,9 @@ class Correction:
     The curved terms stop growing outside `bounds_deg` (left, right, down, up), where no target was.
     """
 
-    x_terms: Terms = (0, 1, 0, 0, 0, 0)
-    y_terms: Terms = (0, 0, 1, 0, 0, 0)
-    bounds_deg: tuple[float, float, float, float] = (0, 0, 0, 0)
+    x_terms: Terms = (0.0, 1.0, 0.0, 0.0, 0.0, 0.0)
+    y_terms: Terms = (0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
+    bounds_deg: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
 
     def at(self, x: float, y: float) -> Gaze:
         left, right, down, up = self.bounds_deg
@@ -40,14 +40,13 @@ class Correction:
         v = down if y < down else up if y > up else y
         a0, a1, a2, a3, a4, a5 = self.x_terms
         b0, b1, b2, b3, b4, b5 = self.y_terms
-        return Gaze(
-            a0 + a1 * x + a2 * y + (a3 * u + a4 * v) * u + a5 * v * v,
-            b0 + b1 * x + b2 * y + (b3 * u + b4 * v) * u + b5 * v * v,
-        )
+        x_deg = a0 + a1 * x + a2 * y + (a3 * u + a4 * v) * u + a5 * v * v
+        y_deg = b0 + b1 * x + b2 * y + (b3 * u + b4 * v) * u + b5 * v * v
+        return Gaze(x_deg, y_deg)
 
     def apply(self, s: GazeSample) -> GazeSample:
         """The sample with its gaze corrected, and the tracker's own kept as `raw`."""
-        gaze, valid = self.at(*s.gaze), s.valid
+        gaze, valid = self.at(s.gaze[0], s.gaze[1]), s.valid
         if not (abs(gaze[0]) < MAX_GAZE_DEG and abs(gaze[1]) < MAX_GAZE_DEG):
             gaze, valid = Gaze(), False
         return GazeSample(

@@ -104,7 +104,9 @@ def _follow(open_tracker: Callable[[TrackerContext], Tracker], frames: int) -> d
         "samples": len(counts),
         "samples_lost": int(((np.diff(counts) - 1) % STEPS).sum()),
         "saccades": len(saccades),
-        "saccades_in_that_frames_fovea": sum(t.fovea == t.gaze_samples[-1].gaze for t in saccades),
+        "saccades_in_that_frames_fovea": sum(
+            math.dist(t.fovea, t.gaze_samples[-1].gaze) < 1 for t in saccades
+        ),
         "newest_sample_age_median_ms": float(np.median(ages_ms)),
         "newest_sample_age_p99_ms": float(np.percentile(ages_ms, 99)),
         "frame_cost_median_ms": float(np.median(added_ms)),
