@@ -1,5 +1,6 @@
 from contextlib import closing
 from dataclasses import replace
+from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -185,3 +186,9 @@ def test_text_is_the_same_under_any_foveation(draw):
     )
     assert (np.abs(off - plain) > 50).any(axis=-1).sum() > 300
     assert np.abs(off - paper).max() <= 1
+
+
+def test_shaders_are_ascii_because_some_drivers_refuse_other_text_even_in_comments():
+    shaders = list(files("foveal").joinpath("shaders").iterdir())
+    assert shaders
+    assert [shader.name for shader in shaders if not shader.read_bytes().isascii()] == []

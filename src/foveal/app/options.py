@@ -66,7 +66,7 @@ foveation_options = _together(
     click.option("--fovea-deg", type=float, help="Radius of the fovea.  [paper: 20]"),
     click.option("--blend-px", type=float, help="Width of the border round it.  [paper: 60]"),
     click.option("--blend-deg", type=float, help="The border in degrees, in place of pixels."),
-    click.option("--periphery-scale", type=float, help="Resolution outside it.  [paper: 1/3]"),
+    click.option("--periphery-scale", type=float, help="Resolution outside it.  [paper: 0.3]"),
 )
 view_options = _together(headset_option, size_option, foveation_options)
 

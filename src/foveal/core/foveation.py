@@ -30,7 +30,7 @@ class Foveation:
     fovea_deg: float = 20.0
     blend_px: float = 60.0
     blend_deg: float | None = None
-    periphery_scale: float = 1 / 3
+    periphery_scale: float = 0.3
     outer_deg: float | None = None
     outer_scale: float = 1 / 6
 
@@ -52,7 +52,7 @@ class Foveation:
 
 PRESETS = {
     "paper": Foveation(),
-    "tracked": Foveation("tracked", fovea_deg=10.0, outer_deg=30.0),
+    "tracked": Foveation("tracked", fovea_deg=10.0, periphery_scale=1 / 3, outer_deg=30.0),
     "quad-views": Foveation("quad-views", periphery_scale=0.5),
     "off": Foveation("off", periphery_scale=1.0),
 }

@@ -11,7 +11,7 @@ from foveal.render.layout import FILTER_PX, Disc, Inset, Layer, Outline, pixel_s
 from foveal.render.programs import UNITS, Programs, uniform
 from foveal.render.target import Target, release_framebuffer
 
-SEGMENTS = 64
+SEGMENTS = 36
 _CENTER = Outline(1e-4)
 _WHOLE = Fov(-1.0, 1.0, -1.0, 1.0)
 _STRIP = ((0, 2), (1, 2), (1, 3), (0, 3), (0, 2))

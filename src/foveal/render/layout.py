@@ -13,7 +13,7 @@ INSET_SHARE = 0.35
 """The side of the quad-views inset, as a share of the picture's."""
 INSET_BLEND_SHARE = 0.2
 """Its border, which lies inside it, as a share of its half side."""
-FILTER_PX = 2.5
+FILTER_PX = 2.0
 """How far the enlargement of a layer reaches, in the layer's own pixels."""
 MAX_DRIFT_DEG = 3.0
 """How far the head turns before the coarse layers' grid catches up with it."""

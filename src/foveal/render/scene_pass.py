@@ -83,8 +83,8 @@ class ScenePass:
         return batches
 
     def every_level(self) -> list[Batch]:
-        """One of each level, too small to see: drawing them makes the driver finish its set-up."""
-        self._meshes.place(Instances.place(0, (0, 0, 0), scales=1e-4).rows)
+        """One of each level, out of sight: drawing them makes the driver finish its set-up."""
+        self._meshes.place(Instances.place(0, (0, -1e4, 0)).rows)
         return [Batch(level, 0, 1) for level in range(len(self._culler.levels))]
 
     def draw(self, layer: Layer, batches: Sequence[Batch], antialiased: bool) -> None:

@@ -20,5 +20,5 @@ layout(std140, row_major) uniform Light {
     vec3 ambient_down;
     vec3 zenith;
     vec3 horizon;
-    vec4 lamps[32];  // position and 1 / range², then colour
+    vec4 lamps[32];  // position and inverse square of range, then colour
 };

@@ -1,6 +1,7 @@
 """The shots that the picture benchmarks draw: a recorded head and gaze, in each scene."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,8 @@ class Tour:
         recording = next(iter(read_recordings([path]))) if path else simulate_recording(60)
         self.source = f"{recording.name} ({recording.source})"
         self.head, self.gaze = head_path(recording), gaze_path(recording)
+        # The renderer uploads a scene again unless it is the same object.
+        self._load = lru_cache(1)(load_scene)
         self._duration_s = min(recording.duration_s, 60.0)
 
     def moments_s(self, count: int) -> list[float]:
@@ -34,7 +37,7 @@ class Tour:
     def shots(
         self, scene: str, headset: Headset, times_s: Sequence[float], start: int = 0
     ) -> list[Shot]:
-        world = World(load_scene(scene), 0, start)
+        world = World(self._load(scene), 0, start)
         shots = []
         for time_s in times_s:
             head = self.head(time_s)

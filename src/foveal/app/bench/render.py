@@ -33,8 +33,6 @@ def compare(
         for index, moment_s in enumerate(tour.moments_s(moments)):
             steps_s = [moment_s + step * STEP_S for step in range(frames + 1)]
             counted, *timed = tour.shots(scene, headset, steps_s, start=index % 4)
-            if index == 0:
-                renderer.draw(counted, display.targets)
             meters.enabled = True
             for mode in modes:
                 renderer.draw(replace(counted, foveation=PRESETS[mode]), display.targets)
