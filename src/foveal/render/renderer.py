@@ -37,7 +37,8 @@ class Renderer:
     def draw(self, shot: Shot, targets: Sequence[Target], samples: int = SAMPLES) -> None:
         """Draw a picture for each of the shot's eyes, with `samples` for each pixel."""
         gl = self.gl
-        gl.blend_func = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
+        keeping_alpha = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
+        gl.blend_func = keeping_alpha  # type: ignore[assignment]
         if shot.scenery is None:
             for target in targets:
                 show_neutral(target)
@@ -63,8 +64,10 @@ class Renderer:
 
     def close(self) -> None:
         self._release_scene()
-        for resource in (*self._compositors.values(), self._prompts, self._programs):
-            resource.release()
+        for compositor in self._compositors.values():
+            compositor.release()
+        self._prompts.release()
+        self._programs.release()
 
     def _load(self, scenery: Scenery, shot: Shot, target: Target, samples: int) -> ScenePass:
         """Upload it and use every program: drivers finish one at its first use, with a pause."""

@@ -39,7 +39,8 @@ def _pictures(shots: Sequence[Shot], mode: str) -> list[Array]:
 
 def _pixel(eye: Eye, gaze: Gaze) -> Array:
     x, y, z = gaze.direction()
-    return np.array([x / -z - eye.fov.left, eye.fov.up - y / -z]) / pixel_size(eye)
+    width, height = pixel_size(eye)
+    return np.array([(x / -z - eye.fov.left) / width, (eye.fov.up - y / -z) / height])
 
 
 def jod(shots: Sequence[Shot], tests: Sequence[Array], references: Sequence[Array]) -> float:

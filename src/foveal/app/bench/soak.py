@@ -87,7 +87,11 @@ def measure(recording: Path | None, quick: bool) -> dict[str, Any]:
             path = stage.start_recording(Path(folder), "soak").path
             result = app.run(_soak(stage, scenes, frames_each)) or {}
         session = read_recording(path)
-        kept = {"gaze": session.gaze, "head": session.head, "objects": session.objects}
+        kept: dict[str, Any] = {
+            "gaze": session.gaze,
+            "head": session.head,
+            "objects": session.objects,
+        }
         lost = {name: result["sent"][name] - len(t.time_s if t else ()) for name, t in kept.items()}
         size_mb = path.stat().st_size / 1e6
     return {"head": tour.source, **result, "lost": lost, "session_mb": size_mb}
