@@ -3,6 +3,7 @@
 LSL listens on every network interface, so it is measured only in a private network namespace.
 """
 
+import gc
 import importlib.util
 import itertools
 import json
@@ -81,6 +82,7 @@ def _follow(open_tracker: Callable[[TrackerContext], Tracker], frames: int) -> d
         tracked.correct = Correction().apply
         costs_ms: dict[Stage, list[float]] = {plain: [], tracked: []}
         ticks = []
+        gc.freeze()  # as the frame loop does
         for index in range(frames):
             time.sleep(STEP_S - clock.now_s() % STEP_S)
             now_s = clock.now_s()
@@ -91,6 +93,7 @@ def _follow(open_tracker: Callable[[TrackerContext], Tracker], frames: int) -> d
                 costs_ms[stage].append(cost_ms)
                 if tick.gaze_samples:
                     ticks.append(tick)
+        gc.unfreeze()
     counts = [round(sample.gaze.x_deg * 100) for tick in ticks for sample in tick.gaze_samples]
     saccades = [
         tick
