@@ -4,13 +4,14 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import av
 import numpy as np
 import pytest
 from sessions import record
 
-from foveal.recording.reader import read_recording
+from foveal.recording.reader import read_recording, read_recordings
 from foveal.recording.session import read_session
 
 SMALL = ("run", "--display", "headless", "--size", "32x36")
@@ -27,7 +28,7 @@ def test_recording_a_tracker_turns_foveation_off_unless_asked(foveal, tmp_path, 
 def test_a_session_replays_to_its_end(foveal, tmp_path):
     first = record(tmp_path, frames=6)
     result = json.loads(foveal(*SMALL, "--replay", first, "--record", tmp_path, "--json").stdout)
-    frames = [read_session(path).streams["frames"] for path in (first, *result["sessions"])]
+    frames = [read_session(Path(path)).streams["frames"] for path in (first, *result["sessions"])]
     assert result["frames"] == 6 and frames[0].tobytes() == frames[1].tobytes()
 
 
@@ -100,3 +101,19 @@ def test_the_benchmark_runs(foveal):
     figures = json.loads(foveal("bench", "recording", "--quick", "--json").stdout)["recording"]
     assert figures["long"]["minutes"] == pytest.approx(1 / 3, abs=0.01)
     assert figures["long"]["size_mb"] / figures["long"]["minutes"] * 60 < 300
+
+
+def test_a_session_trains_weights_that_run(foveal, tmp_path):
+    for participant in ("P01", "P02"):
+        record(tmp_path / "data", 200, participant)
+    train = ("train", "mean", tmp_path / "data", "-o", tmp_path / "mine.weights")
+    assert "it was foveated" in foveal(*train, fails=True).stderr
+    foveal(*train, "--include-foveated")
+    spec = f"mean:{tmp_path / 'mine.weights'}"
+    foveal(*SMALL, "--frames", 2, "--predictor", spec, "--record", tmp_path / "after")
+    session = read_session(next((tmp_path / "after").iterdir()))
+    means = [
+        r.gaze.gaze_deg[r.gaze.valid].mean(axis=0) for r in read_recordings([tmp_path / "data"])
+    ]
+    assert session.streams["frames"]["fovea_deg"][-1] == pytest.approx(means[0], abs=0.5)
+    assert session.details("condition")[0]["model"]["sha256"]

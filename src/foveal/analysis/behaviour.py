@@ -152,7 +152,8 @@ def _apart(parts: Iterable[Array]) -> Iterator[Array]:
 
 def describe_behaviour(recordings: Iterable[Recording]) -> dict[str, Any]:
     """The pooled statistics, fit for JSON but for NaN. A part without data gives its `reason`."""
-    gazes, velocities, objects, used, left_out = [], [], [], [], []
+    gazes, velocities, objects, left_out = [], [], [], []
+    used: list[Part] = []
     deciles, sources, people = np.zeros((len(SALIENCY_LAGS_MS), 10)), set(), set()
     for recording in one_source(recordings):
         timeline = Timeline.of(recording)

@@ -1,12 +1,15 @@
 """What a participant saw, drawn again from their session and encoded as H.264."""
 
+import math
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from tqdm import tqdm
+from PIL import Image, ImageDraw
+from tqdm import trange
 
 from foveal.core.clock import SteppedClock
 from foveal.core.errors import FovealError
@@ -14,9 +17,9 @@ from foveal.core.extras import require_extra
 from foveal.core.foveation import LIMITS
 from foveal.core.gaze import GazeSource
 from foveal.core.headset import HEADSETS, Eye, check_eye_size
-from foveal.core.prompt import Dot
+from foveal.core.recording import GazeTrack
 from foveal.core.shot import Shot
-from foveal.geometry import Array, Gaze
+from foveal.geometry import Array, Gaze, axis_rotation, look_rotation, rotate
 from foveal.recording.script import Script, read_script
 from foveal.render.context import offscreen_context
 from foveal.render.renderer import Renderer
@@ -26,48 +29,73 @@ from foveal.stage.stage import Stage
 
 FPS = 60
 SUFFIXES = (".mp4", ".mkv", ".mov")
-EYES = {"left": slice(1), "right": slice(-1, None), "both": slice(None)}
-GAZE_COLOR, FOVEA_COLOR = (1.0, 0.2, 0.1), (1.0, 0.85, 0.1)
+EYES = {"left": (0,), "right": (-1,), "both": (0, -1)}
+GAZE_COLOR, FOVEA_COLOR = (255, 130, 30), (60, 220, 240)
+GAZE_RADIUS_DEG, FOVEA_MARK_DEG = 1.5, 0.6
+MAX_GAZE_AGE_S = 0.1
 _BT601 = 6  # the matrix that FFmpeg converts RGB with; players guess another unless told
 
 
-def _shots(script: Script, count: int, overlays: Collection[str]) -> Iterator[Shot]:
-    """For each picture of the video, the newest frame of the session."""
+def _ring(pen: ImageDraw.ImageDraw, eye: Eye, at: Gaze, radius_deg: float, color: Any) -> None:
+    """The outline of a cone round a head-relative gaze, as that eye sees it."""
+    x, y, z = eye.pose.inverse().rotate(at.direction())
+    towards = look_rotation(math.degrees(math.atan2(x, -z)), math.degrees(math.asin(y)))
+    spins = axis_rotation((0.0, 0.0, 1.0), np.linspace(0, 360, 65))
+    rays = rotate(towards, rotate(spins, Gaze(radius_deg, 0).direction()))
+    tangents = rays[:, :2] / np.maximum(-rays[:, 2:], 0.02)
+    left, right, down, up = eye.fov
+    points = ((tangents - (left, up)) / (right - left, down - up) * eye.size).ravel().tolist()
+    width = max(1, eye.size[1] // 300)
+    pen.line(points, "black", width + 2, "curve")
+    pen.line(points, color, width, "curve")
+
+
+def _marked(
+    pixels: Array, eye: Eye, shot: Shot, gaze: Gaze | None, overlays: Collection[str], label: str
+) -> Array:
+    if not (overlays or label):
+        return pixels
+    image = Image.fromarray(pixels)
+    pen = ImageDraw.Draw(image)
+    if "fovea" in overlays:
+        _ring(pen, eye, shot.fovea, FOVEA_MARK_DEG, FOVEA_COLOR)
+        if shot.foveation.mode in ("paper", "tracked"):
+            _ring(pen, eye, shot.fovea, shot.foveation.fovea_deg, FOVEA_COLOR)
+    if gaze and "gaze" in overlays:
+        _ring(pen, eye, gaze, GAZE_RADIUS_DEG, GAZE_COLOR)
+    pen.text(
+        (6, 4), label, font_size=max(10, eye.size[1] // 36), stroke_width=1, stroke_fill="black"
+    )
+    return np.asarray(image)
+
+
+def _gaze_at(track: GazeTrack, time_s: float) -> Gaze | None:
+    """Where the eyes were at that time, if it is known."""
+    reported_s = time_s + track.delay_ms / 1000
+    at = np.searchsorted(track.time_s, reported_s + 1e-6) - 1
+    known = at >= 0 and track.valid[at] and reported_s - track.time_s[at] < MAX_GAZE_AGE_S
+    return Gaze(*track.gaze_deg[at].tolist()) if known else None
+
+
+def _pictures(
+    renderer: Renderer, targets: list[Target], script: Script, eye: str, overlays: Collection[str]
+) -> Iterator[Array]:
+    """For each 60th of a second, the newest frame of the session."""
     stage = Stage(SteppedClock(), HEADSETS["vive"], None, {})
-    playback = Playback(stage, script, {}, as_drawn=True)
-    recording, gaze = script.recording, script.recording.gaze
-    start_s = recording.duration_s - playback.duration_s
-    for index in range(count):
+    playback, recording = Playback(stage, script, {}, as_drawn=True), script.recording
+    start_s, size = recording.duration_s - playback.duration_s, targets[0].texture.size
+    label = "" if recording.source == GazeSource.PERSON else recording.source.upper()
+    for index in trange(int(playback.duration_s * FPS + 1e-6) + 1, unit="frame", disable=None):
         shot = stage.shot(playback.play_to(index / FPS))
-        dots, caption = shot.prompt.dots, shot.prompt.caption
-        if "fovea" in overlays:
-            dots += (Dot(shot.fovea, shot.foveation.fovea_deg, FOVEA_COLOR, ring=True),)
-        wanted_s = start_s + index / FPS + gaze.delay_ms / 1000
-        at = np.searchsorted(gaze.time_s, wanted_s + 1e-6) - 1
-        if "gaze" in overlays and at >= 0 and gaze.valid[at] and wanted_s - gaze.time_s[at] < 0.1:
-            dots += (Dot(Gaze(*gaze.gaze_deg[at].tolist()), 1.2, GAZE_COLOR),)
-        if recording.source != GazeSource.PERSON:
-            caption = f"{caption}  [{recording.source}]".strip()
-        yield replace(shot, prompt=replace(shot.prompt, dots=dots, caption=caption))
-
-
-def _pictures(shots: Iterator[Shot], eye: str, size: tuple[int, int]) -> Iterator[Array]:
-    gl = offscreen_context()
-    with ExitStack() as stack:
-        renderer = stack.enter_context(closing(Renderer(gl)))
-        targets = [Target.create(gl, size) for _ in range(2 if eye == "both" else 1)]
-        for target in targets:
-            stack.callback(target.release)
-        for shot in shots:
-            seen = (shot.eyes * len(targets))[EYES[eye]][: len(targets)]
-            # The border keeps its width in degrees, at whatever size the video has.
-            blend_px = min(
-                shot.foveation.blend_px * size[1] / seen[0].size[1], LIMITS["blend_px"][1]
-            )
-            eyes = tuple(Eye(view.pose, view.fov, size) for view in seen)
-            foveation = replace(shot.foveation, blend_px=blend_px)
-            renderer.draw(replace(shot, eyes=eyes, foveation=foveation), targets)
-            yield np.hstack([target.read() for target in targets])
+        seen = [shot.eyes[at] for at in EYES[eye]]
+        eyes = tuple(replace(view, size=size) for view in seen)
+        # The border keeps its width in degrees, at whatever size the video has.
+        blend_px = min(shot.foveation.blend_px * size[1] / seen[0].size[1], LIMITS["blend_px"][1])
+        foveation = replace(shot.foveation, blend_px=blend_px)
+        renderer.draw(replace(shot, eyes=eyes, foveation=foveation), targets)
+        gaze = _gaze_at(recording.gaze, start_s + index / FPS)
+        pairs = zip(targets, eyes, strict=True)
+        yield np.hstack([_marked(t.read(), view, shot, gaze, overlays, label) for t, view in pairs])
 
 
 def write_video(
@@ -88,14 +116,17 @@ def write_video(
     width, height = size or script.tick(0).frame.eyes[0].size
     check_eye_size((width, height))
     size = (width + width % 2, height + height % 2)  # H.264 halves the colour planes
-    count = int((script.times_s[-1] - script.times_s[0]) * FPS + 1e-6) + 1
-    with path.open("xb") as file, av.open(file, "w") as container:
+    with ExitStack() as stack:
+        renderer = stack.enter_context(closing(Renderer(offscreen_context())))
+        targets = [Target.create(renderer.gl, size) for _ in EYES[eye]]
+        for target in targets:
+            stack.callback(target.release)
+        container = stack.enter_context(av.open(stack.enter_context(path.open("xb")), "w"))
         container.metadata["comment"] = f"Gaze source: {script.recording.source}"
         stream = container.add_stream("libx264", FPS, {"crf": "18", "preset": "veryfast"})
         codec = stream.codec_context
-        codec.width, codec.height = size[0] * (2 if eye == "both" else 1), size[1]
+        codec.width, codec.height = size[0] * len(targets), size[1]
         codec.pix_fmt, codec.colorspace = "yuv420p", _BT601
-        pictures = _pictures(_shots(script, count, overlays), eye, size)
-        for picture in tqdm(pictures, total=count, unit="frame", disable=None):
+        for picture in _pictures(renderer, targets, script, eye, overlays):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         container.mux(stream.encode())

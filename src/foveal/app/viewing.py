@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from foveal.core.foveation import PRESETS
+from foveal.core.frame import Button
 from foveal.core.tick import Activity
 from foveal.recording.recorder import Recorder
 from foveal.stage.playback import Playback
@@ -49,11 +50,18 @@ class FreeViewing:
     def activity(
         self, folder: Path | None, participant: str, playback: Playback | None = None
     ) -> Activity[None]:
-        """Records in `folder`, if one is given. A replay on a window stays open at its end."""
+        """Records in `folder`, if one is given.
+
+        The end of a replay or a game ends a headless run. Elsewhere a replay stays open, and the
+        select button starts another game.
+        """
         stage, console = self.stage, self.stage.console
         wall = playback.wall if playback else None
         console.record = self.record
         console.buttons += (MARKER,)
+        # The first frame loads the scene into the GPU, and the second reports that stall.
+        for _ in range(2 if stage.clock.paced else 0):
+            yield
         if folder:
             self.record(folder, participant)
         start_s, markers = None, 0
@@ -68,8 +76,14 @@ class FreeViewing:
                 markers += 1
                 stage.mark("marker", number=markers)
                 console.tell(f"Marker {markers} at {self.seconds:.1f} s")
-            if playback and playback.finished and not wall:
-                return
+            if playback:
+                if playback.finished and not wall:
+                    return
+            elif stage.world and stage.world.finished(stage.world_time_s):
+                if not stage.clock.paced:
+                    return
+                if Button.SELECT in frame.controls.pressed:
+                    stage.enter(stage.world.scene, stage.world.scene.seed)
 
     def account(self) -> dict[str, Any]:
         return {

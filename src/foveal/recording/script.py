@@ -76,7 +76,7 @@ class SessionScript:
         self._keys = {
             name: rows[key].astype(float if key == "time_s" else int)
             for name, rows in streams.items()
-            for key in rows.dtype.names[:1]
+            for key in (rows.dtype.names or ())[:1]
         }
         self._changes = {
             kind: [at for at, event in enumerate(self._events) if event.kind == kind]

@@ -34,7 +34,7 @@ def is_session(path: Path) -> bool:
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     """One view of the file. A crash's log is folded in afterwards, where the file is writable."""
     try:
-        with closing(sqlite3.connect(path, timeout=10)) as database:
+        with closing(sqlite3.connect(path.resolve(strict=True), timeout=10)) as database:
             database.execute("BEGIN")
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:

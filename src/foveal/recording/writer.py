@@ -17,6 +17,7 @@ from foveal.core.errors import FovealError
 from foveal.recording.streams import DTYPES, SCHEMA
 
 COMMIT_EVERY_S = 0.25
+COMMIT_EVERY_FRAMES = 45  # for headless runs, whose time can outrun the wall's
 MAX_WAITING_FRAMES = 54_000  # ten minutes at 90 Hz
 
 EventRow = tuple[int, float, str, str]
@@ -88,10 +89,12 @@ class Writer:
 
     def __init__(self, folder: Path, stem: str, settings: Mapping[str, Any]) -> None:
         self.path = _create(folder, stem, _empty_session(settings))
+        self._database = sqlite3.connect(self.path, check_same_thread=False)
         self.failure: str | None = None
         self.waiting: deque[Parcel] = deque()
         self._overflowed = False
-        self._closing = threading.Event()
+        self._closing = False
+        self._wake = threading.Event()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self._thread.start()
 
@@ -99,17 +102,22 @@ class Writer:
         self._overflowed |= len(self.waiting) >= MAX_WAITING_FRAMES and self.failure is not None
         if not self._overflowed:
             self.waiting.append(parcel)
+        if len(self.waiting) == COMMIT_EVERY_FRAMES:
+            self._wake.set()
 
     def close(self) -> None:
         """Write the rest, mark the session complete and fold SQLite's log into it."""
-        self._closing.set()
+        self._closing = True
+        self._wake.set()
         self._thread.join()
 
     def _run(self) -> None:
-        with closing(sqlite3.connect(self.path)) as database:
+        with closing(self._database) as database:
             last = False
             while not last:
-                last = self._closing.wait(COMMIT_EVERY_S)
+                self._wake.wait(COMMIT_EVERY_S)
+                self._wake.clear()
+                last = self._closing
                 try:
                     self._commit(database, last)
                     self.failure = None

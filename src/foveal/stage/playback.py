@@ -86,7 +86,7 @@ class Playback:
         self._shown = replace(tick, gaze_samples=(), saliency=(), observations=(), events=())
         # While nothing plays, a change of foveation in the panel still shows.
         foveation = self._chosen.get("foveation") if self.paused or self.finished else None
-        seen = replace(tick.frame, eyes=frame.eyes)
+        seen = replace(tick.frame, eyes=frame.eyes, missed=frame.missed)
         return replace(tick, frame=seen, foveation=foveation or tick.foveation)
 
     def play_to(self, position_s: float, eyes: tuple[Eye, ...] = ()) -> Tick:

@@ -113,7 +113,7 @@ def long_session(folder: Path, ticks: list[Tick], repeats: int) -> Path:
             blocks = []
             for name, stored in streams.items():
                 rows = stored.copy()
-                for field in rows.dtype.names:
+                for field in rows.dtype.names or ():
                     if step := seconds if field.endswith("_s") else steps.get(field):
                         rows[field] += repeat * step
                 parts = np.array_split(rows, round(seconds / COMMIT_EVERY_S))

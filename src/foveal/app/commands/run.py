@@ -106,7 +106,7 @@ def run(
         stage.about["seed"] = seed
         if place:
             stage.enter(place, seed, start - 1)
-        defaults = {} if exact else {"predictor": DEFAULT_PREDICTOR}
+        defaults: dict[str, Any] = {} if exact else {"predictor": DEFAULT_PREDICTOR}
         playback = Playback(stage, script, defaults | chosen) if script else None
         if not playback:
             stage.use(Condition(**defaults | chosen))

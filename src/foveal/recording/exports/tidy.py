@@ -17,7 +17,7 @@ _MAP = " ".join(["%.6g"] * 24 * 24)
 
 
 def _write(path: Path, table: pd.DataFrame) -> None:
-    values = {name: column.to_numpy() for name, column in table.items()}
+    values: dict[str, Any] = {str(name): column.to_numpy() for name, column in table.items()}
     if "saliency_map" in values:
         values["saliency_map"] = [
             _MAP % tuple(cell.ravel().tolist()) if isinstance(cell, np.ndarray) else None
