@@ -150,7 +150,10 @@ def _lighting(light: LightSettings, built_in: list[Lamp]) -> Lighting:
     return Lighting(
         Pose.looking((0, 0, 0), light.sun_yaw_deg, light.sun_elevation_deg).forward(),
         color(light.sun_color, light.sun_strength),
-        *map(color, (light.sky_light, light.ground_light, light.zenith, light.horizon)),
+        ambient_up=color(light.sky_light),
+        ambient_down=color(light.ground_light),
+        zenith=color(light.zenith),
+        horizon=color(light.horizon),
         haze_m=light.haze_m,
         clouds=light.clouds,
         lamps=(*built_in, *added),

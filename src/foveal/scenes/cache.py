@@ -7,7 +7,6 @@ import logging
 import os
 import sys
 import uuid
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +72,7 @@ def fetch(key: str) -> Any:
     try:
         with path.open("rb") as file, np.load(file) as archive:
             found = _rebuild(dict(archive))
-    except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
+    except Exception:  # Damage can show as almost any error from zipfile, numpy or json.
         return None
     with contextlib.suppress(OSError):
         os.utime(path)

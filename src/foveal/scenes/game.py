@@ -28,7 +28,7 @@ def blade_pose(head: Pose, controls: Controls, since_click_s: float) -> Pose:
     swing = math.sin(math.pi * min(since_click_s / SWING_S, 1))
     x_deg, y_deg = controls.pointer or Gaze()
     yaw_deg, pitch_deg = x_deg / 2 - 8 - 25 * swing, y_deg / 2 + 42 - 55 * swing
-    return head @ Pose.looking((0.3, -0.36, -0.48), yaw_deg, pitch_deg)
+    return head @ Pose.looking((0.32, -0.26, -0.56), yaw_deg, pitch_deg)
 
 
 class Play:

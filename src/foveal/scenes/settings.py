@@ -29,15 +29,15 @@ class HerdSettings(Table):
 
     species: str | None = None
     model: File | None = None
-    height_m: float | None = Field(None, ge=0.05, le=10)
+    height_m: float | None = Field(default=None, ge=0.05, le=10)
     facing: Literal["+x", "-x", "+z", "-z"] | None = None
     walk: str | None = None
     idle: str | None = None
     graze: str | None = None
-    count: int = Field(1, ge=1, le=MAX_ANIMALS)
+    count: int = Field(default=1, ge=1, le=MAX_ANIMALS)
     home: tuple[Metres, Metres] | None = None
-    range_m: float = Field(15.0, ge=1, le=200)
-    speed: float = Field(1.0, ge=0.3, le=2)
+    range_m: float = Field(default=15.0, ge=1, le=200)
+    speed: float = Field(default=1.0, ge=0.3, le=2)
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -54,29 +54,29 @@ class LampSettings(Table):
     at: tuple[Metres, Metres, Metres]
     color: Color = "#ffe6c0"
     strength: Strength = 1.0
-    range_m: float = Field(10.0, gt=0, le=200)
+    range_m: float = Field(default=10.0, gt=0, le=200)
 
 
 class LightSettings(Table):
     """The sun's yaw is the way that one turns to face it. Colours are sRGB."""
 
     sun_yaw_deg: float = 135.0
-    sun_elevation_deg: float = Field(48.0, ge=5, le=90)
+    sun_elevation_deg: float = Field(default=48.0, ge=5, le=90)
     sun_color: Color = "#fff5e4"
     sun_strength: Strength = 1.5
     sky_light: Color = "#b3c0d7"
     ground_light: Color = "#817c6c"
     zenith: Color = "#6195e1"
     horizon: Color = "#cedded"
-    haze_m: float = Field(250.0, ge=1)
-    clouds: float = Field(0.4, ge=0, le=1)
-    lamps: tuple[LampSettings, ...] = Field((), max_length=MAX_LAMPS)
+    haze_m: float = Field(default=250.0, ge=1)
+    clouds: float = Field(default=0.4, ge=0, le=1)
+    lamps: tuple[LampSettings, ...] = Field(default=(), max_length=MAX_LAMPS)
 
 
 class GameSettings(Table):
-    seconds: float = Field(120.0, gt=0)
-    chests: int = Field(120, ge=0, le=1000)
-    boxes: int = Field(180, ge=0, le=1000)
+    seconds: float = Field(default=120.0, gt=0)
+    chests: int = Field(default=120, ge=0, le=1000)
+    boxes: int = Field(default=180, ge=0, le=1000)
 
 
 class SceneSettings(Table):
@@ -85,9 +85,9 @@ class SceneSettings(Table):
     format: int = FORMAT
     world: Literal["desert", "forest", "gallery", "island", "warehouse"] | None = None
     environment: File | None = None
-    scale: float | None = Field(None, ge=1e-4, le=1e4)
-    starts: tuple[StartSettings, ...] = Field((), max_length=4)
-    herds: tuple[HerdSettings, ...] = Field((), max_length=50)
+    scale: float | None = Field(default=None, ge=1e-4, le=1e4)
+    starts: tuple[StartSettings, ...] = Field(default=(), max_length=4)
+    herds: tuple[HerdSettings, ...] = Field(default=(), max_length=50)
     light: LightSettings = LightSettings()
     game: GameSettings | None = None
 

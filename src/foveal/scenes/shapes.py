@@ -17,7 +17,8 @@ SQUARE = np.array([[(0, 1), (1, 1)], [(0, 0), (1, 0)]], float)
 
 def srgb(color: str) -> Array:
     """A colour such as "#a0c040", from 0 to 1."""
-    return np.array(ImageColor.getrgb(color)[:3]) / 255
+    values: Array = np.array(ImageColor.getrgb(color)[:3]) / 255
+    return values
 
 
 def linear(color: str | Array) -> Array:

@@ -99,7 +99,8 @@ class World:
             held = [item for item in held if item[1] is not blade] + [(gear.sword, blade)]
         if held:
             models, poses = zip(*((model, rig @ pose) for model, pose in held), strict=True)
-            groups.append(Instances.place(models, *zip(*poses, strict=True)))
+            positions, orientations = zip(*poses, strict=True)
+            groups.append(Instances.place(models, positions, orientations))
         for hand in _aimers(controls):
             groups += self._marks(self._aim(rig, head, controls, hand), arc=hand is not None)
         return Instances.join(groups)
@@ -126,7 +127,7 @@ class World:
             for target in self._play.strike(time_s, head, self.rig(time_s, head), controls):
                 yield Event(time_s, "hit", self._play.describe(target, time_s))
 
-    def _released(self, controls: Controls) -> list[Hand | None]:
+    def _released(self, controls: Controls) -> Sequence[Hand | None]:
         """The hands that have just let go of a teleport; `None` stands for the mouse."""
         before, self._aiming = (
             self._aiming,
@@ -152,7 +153,7 @@ class World:
         yield Instances.place(gear.ring, aimed.landing or aimed.path[-1], tints=tint)
 
 
-def _aimers(controls: Controls) -> list[Hand | None]:
+def _aimers(controls: Controls) -> Sequence[Hand | None]:
     """The hands that are aiming a teleport; `None` stands for the mouse."""
     if controls.hands:
         return [hand for hand in controls.hands if Button.TELEPORT in hand.held]

@@ -69,17 +69,13 @@ def obstacles(scene):
     """Points (n, 2) on everything that is not leaves, between an animal's knees and its back."""
     fixed, points = scene.scenery.fixed, []
     for index, model in enumerate(scene.scenery.models):
-        rows = fixed.rows[fixed.models == index]
-        rows = rows[np.abs(rows[:, [0, 2]]).max(1, initial=0) < 55]
-        for mesh in model.levels[0].meshes if len(rows) and model.radius_m < 40 else ():
-            if not (mesh.material.foliage or mesh.material.water or model.name == "ground"):
-                triangles = corners(mesh)
-                local = np.concatenate(
-                    [*spread(triangles[triangles[..., 1].min(1) < 6], 0.2)] or [[]]
-                )
-                if len(local):
-                    turned = rotate(rows[:, None, 4:8], local[None]) * rows[:, None, 3:4]
-                    points.append((turned + rows[:, None, :3]).reshape(-1, 3))
+        rows = fixed.rows[(fixed.models == index) & (np.abs(fixed.rows[:, :3]).max(1) < 55)]
+        if model.radius_m > 40 or model.name in ("ground", "water", "far butte"):
+            continue
+        for mesh in (mesh for mesh in model.levels[0].meshes if not mesh.material.foliage):
+            for local in spread(corners(mesh), 0.2):
+                turned = rotate(rows[:, None, 4:8], local[local[:, 1] < 6]) * rows[:, None, 3:4]
+                points.append((turned + rows[:, None, :3]).reshape(-1, 3))
     x, y, z = np.concatenate(points).T
     above_m = y - scene.ground.sample(scene.ground.height_m, x, z)
     return np.c_[x, z][(above_m > 0.3) & (above_m < 1.5)]

@@ -38,10 +38,14 @@ def cabin(rng: Generator) -> Model:
                 parts.append(tube(line, 0.17, 5, wood, brown, (0.16, 0.4)))
     for turn in (0, 180):
         roof = quad(
-            (-3.7, 2.55, 2.9), (7.4, 0, 0), (0, 2.2, -2.9), shingles, stack([0, 4.5], [[2.4], [0]])
+            (-3.7, 2.55, 2.9),
+            (7.4, 0, 0),
+            (0, 2.2, -2.9),
+            shingles,
+            stack([0, 4.5], [[2.4], [0.0]]),
         )
         gable = sheet(
-            stack(-2.95, [[2.7], [4.7]], [[-2.6, 2.6], [0, 0]]),
+            stack(-2.95, [[2.7], [4.7]], [[-2.6, 2.6], [0.0, 0.0]]),
             wood,
             stack([[0, 4], [2, 2]], [[1], [0]]),
             0.5,
@@ -138,7 +142,9 @@ def boat(wood: Material, sail: bool) -> Model:
         for foot in (2.0, -2.2):
             parts.append(
                 sheet(
-                    [[(0, 1.1, -0.6), (0.5, 1.1, foot)], [(0, 5.9, -0.6), (0, 5.9, -0.59)]],
+                    np.array(
+                        [[(0, 1.1, -0.6), (0.5, 1.1, foot)], [(0, 5.9, -0.6), (0, 5.9, -0.59)]]
+                    ),
                     cloth,
                     colors=0.9,
                 )

@@ -84,7 +84,7 @@ def _temple(rng: Generator) -> Model:
             [(3.4, -0.5), (2.7, 6.6), (3, 7.2), (0, 7.25)],
             4,
             stone,
-            uvs=stack(np.arange(5) * 2, [[3], [0], [-0.25], [-1]]),
+            uvs=stack(np.arange(5) * 2, [[3.0], [0.0], [-0.25], [-1.0]]),
         )
         parts.append(moved(tower, (side * 4, 0, -7), 45))
         for row, height_m in enumerate((5.6, 5.6, 2.4, 5.6) if side < 0 else (5.6, 5.6, 3.6, 1.5)):
@@ -96,7 +96,7 @@ def _temple(rng: Generator) -> Model:
         [(0.95, -0.5), (0.55, 9), (0, 10)],
         4,
         stone,
-        uvs=stack(np.arange(5) / 2, [[4], [0], [-0.4]]),
+        uvs=stack(np.arange(5) / 2, [[4.0], [0.0], [-0.4]]),
     )
     parts.append(moved(obelisk, (-7.5, 0, 7), 45))
     for x, z in ((5.5, 5), (6.6, 2.6), (-5.6, 2), (7, -2)):
@@ -146,7 +146,8 @@ def build(layout: Layout) -> None:
     rock = _strata(rng)
     for butte in BUTTES:
         layout.add(model("butte", [_butte(rng, rock, *butte)]))
-    layout.add_passable("far buttes", [_butte(rng, rock, *butte) for butte in FAR_BUTTES])
+    for butte in FAR_BUTTES:
+        layout.add_passable("far butte", [_butte(rng, rock, *butte)])
     layout.add_passable("pyramids", _pyramids(rng))
     layout.add(_arch(rng, rock), layout.on_floor(ARCH), -35)
     layout.add(_temple(rng), layout.on_floor(TEMPLE), -20)
@@ -187,7 +188,9 @@ def build(layout: Layout) -> None:
     scrub = layout.scatter(7, 50, lambda x, z: 0.35 * ramp(patchy(x, z), -0.5, 1) * free(x, z))
     layout.plant(plants.bush(rng, trees.spray(rng, "#4d5530", "#a3a668", 0.035)), scrub, (0.5, 1))
     rocks = layout.scatter(
-        3.6, 52, lambda x, z: (0.04 + 0.6 * ramp(away_m(x, z, [*buttes, ARCH]), 14, 8)) * free(x, z)
+        3.6,
+        52,
+        lambda x, z: (0.03 + 0.45 * ramp(away_m(x, z, [*buttes, ARCH]), 14, 8)) * free(x, z),
     )
     stone = boulder(rng, surfaces.stone(rng))
     layout.plant(stone, rocks, (0.2, 1.1), ((0.95, 0.45, 0.24), (1.3, 0.78, 0.45)), lean=1)
@@ -214,7 +217,7 @@ def build(layout: Layout) -> None:
     pool(layout, OASIS, 10, WATER_M, "#166a70")
     mountains(
         layout,
-        np.linspace(520, 140, 7),
+        np.linspace(520, 140, 6),
         lambda x, z: (12 + 22 * far_dunes(x, z)) * ramp(np.hypot(x, z), 140, 420),
         lambda height_m, relief: mix("#cf9a5e", "#e8c188", ramp(height_m + relief, 5, 30)),
     )

@@ -63,7 +63,7 @@ def build(layout: Layout) -> None:
     green, gold = trees.spray(rng, "#2c4d1a", "#8aab3c"), trees.spray(rng, "#80561a", "#e2bd4c")
     near = layout.scatter(5.6, 56, lambda x, z: _wooded(x, z) * free(x, z), 5.6)
     far = layout.scatter(
-        6.5, 95, lambda x, z: (np.maximum(abs(x), abs(z)) > 55) & (np.hypot(x, z) < 88)
+        6.5, 88, lambda x, z: (np.maximum(abs(x), abs(z)) > 55) & (np.hypot(x, z) < 104)
     )
     spots = np.concatenate([near, far])
     kind = (

@@ -126,10 +126,10 @@ def _roof(room: Room, plain: Material) -> Iterator[Mesh]:
             stack(
                 [0, wall.length_m],
                 y - np.array([[0.6], [0.5], [0.2], [0]]),
-                [[0], [0.08], [0.12], [0.45]],
+                [[0.0], [0.08], [0.12], [0.45]],
             ),
             plain,
-            colors=[[[0.6]], [[1]], [[0.7]], [[1]]],
+            colors=[[[0.6]], [[1.0]], [[0.7]], [[1.0]]],
         )
         yield from wall.hang([cornice], 0)
 

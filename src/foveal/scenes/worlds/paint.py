@@ -1,7 +1,5 @@
 """Tools for painting textures. Colours here are sRGB from 0 to 1, and noise tiles."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
@@ -96,20 +94,20 @@ class Canvas:
         widths: ArrayLike,
         colors: ArrayLike,
         curl: ArrayLike = 0.0,
-        profile: Sequence[float] = (0, 0.8, 1, 0.7, 0),
+        profile: ArrayLike = (0, 0.8, 1, 0.7, 0),
     ) -> Array:
         """Leaves or stalks from `roots` (n, 2), at `angles` in radians right of straight up.
 
         Each bends right by `curl`, and has the `profile` of widths. Returns their spines (n, k, 2).
         """
-        along = np.linspace(0, 1, len(profile))
+        along = np.linspace(0, 1, np.size(profile))
         turn = np.asarray(angles)[..., None] + np.asarray(curl)[..., None] * along
         ahead = np.atleast_2d(np.sin(turn) - 1j * np.cos(turn))
         spine = (
             np.reshape(roots, (-1, 2)) @ [[1], [1j]]
             + ahead * along * np.asarray(lengths)[..., None]
         )
-        side = 0.5j * ahead * np.asarray(widths)[..., None] * profile
+        side = 0.5j * ahead * np.asarray(widths)[..., None] * np.asarray(profile)
         outline = np.hstack([spine + side, (spine - side)[:, ::-1]])
         self.shapes(np.dstack([outline.real, outline.imag]), colors)
         return np.dstack([spine.real, spine.imag])

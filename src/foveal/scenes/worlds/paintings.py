@@ -1,4 +1,4 @@
-"""Pictures for the gallery's walls, in six manners. No two are alike."""
+"""Pictures for the gallery's walls, in six manners."""
 
 import numpy as np
 from numpy.random import Generator
@@ -125,7 +125,7 @@ def _grid(rng: Generator) -> Canvas:
 
 
 def _circles(rng: Generator) -> Canvas:
-    canvas, count = Canvas(SIZE_PX), rng.integers(2, 5)
+    canvas, count = Canvas(SIZE_PX), int(rng.integers(2, 5))
     centers = (np.indices((count, count)).reshape(2, -1).T + 0.5) / count
     canvas.blocks(
         np.c_[centers - 0.51 / count, centers + 0.51 / count],

@@ -89,7 +89,7 @@ class Room(NamedTuple):
         for wall, door in self.stretches(doors):
             length_m, foot_m = wall.length_m, door.height_m if door else 0.0
             x = np.array([0, 0.7, length_m - 0.7, length_m])
-            y = np.maximum([[0], [0.9], [self.height_m - 1.4], [self.height_m]], foot_m)
+            y = np.maximum([[0.0], [0.9], [self.height_m - 1.4], [self.height_m]], foot_m)
             world = wall.corner + np.multiply.outer(x, wall.right) + np.cross(wall.right, UP) * 0.7
             corner = 0.72 + 0.28 * ramp(self.depth_m(world[:, 0], world[:, 2]), 0, 0.7)
             light = corner * np.interp(

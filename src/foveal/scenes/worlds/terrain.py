@@ -15,7 +15,7 @@ from foveal.scenes.shapes import UP, linear, merge, model, sheet, stack
 from foveal.scenes.worlds.paint import noise, ramp, texture
 
 MAP_PX = 1024
-AXIS_M = np.r_[-150, -100, -72, -57, np.linspace(-50, 50, 41), 57, 72, 100, 150]
+AXIS_M = np.r_[-150, -100, -72, -57, np.linspace(-50, 50, 35), 57, 72, 100, 150]
 
 
 def swell(rng: Generator, length_m: float, waves: int = 7) -> Field:
@@ -104,7 +104,7 @@ def above(mesh: Mesh, water_m: float) -> Mesh:
 def ring(radii_m: ArrayLike, sides: int, height: Field) -> Array:
     """Points (radii, sides + 1, 3) round the origin. With the outermost first, they face up."""
     turn = np.linspace(0, 2 * np.pi, sides + 1)
-    x, z = np.outer(radii_m, np.cos(turn)), np.outer(radii_m, -np.sin(turn))
+    x, z = (np.reshape(radii_m, (-1, 1)) * way for way in (np.cos(turn), -np.sin(turn)))
     return stack(x, height(x, z), z)
 
 
@@ -112,7 +112,7 @@ def mountains(
     layout: Layout, radii_m: ArrayLike, height: Field, paint: Callable[[Array, Array], Array]
 ) -> None:
     """A far range. `paint` colours it from maps of the height and of a fine relief."""
-    points = ring(radii_m, 128, height)
+    points = ring(radii_m, 96, height)
     reach_m = float(np.max(radii_m))
     axis = np.linspace(-reach_m, reach_m, MAP_PX, dtype="f4")
     relief = -np.abs(noise(layout.rng, MAP_PX, 22, 1.2)) + 0.8
@@ -159,4 +159,8 @@ def boulder(rng: Generator, material: Material, cap: ArrayLike = 1.0, tall: floa
         topped = 1 + (np.asarray(cap) - 1) * ramp(mesh.normals[:, 1:2], 0.55, 0.95)
         return replace(mesh, colors=mesh.colors * topped)
 
-    return model("rock", [rock(7, 12)], [Level(merge([rock(4, 6)]), 0.25, 30)])
+    return model(
+        "rock",
+        [rock(7, 12)],
+        [Level(merge([rock(4, 6)]), 0.25, 30), Level(merge([rock(3, 4)]), 0.45, 70)],
+    )

@@ -1,5 +1,7 @@
 """A brick warehouse: a hall of racks, a store of drums, and a loading bay with containers."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
@@ -174,19 +176,18 @@ def _shell(layout: Layout, steel: Material, ribbed: Material) -> None:
     blocks = Material(
         surfaces.masonry(layout.rng, 8, 4, "#b4b2aa", "#cfcdc4", "#8f8d86"), casts_shadow=False
     )
+    trim, sheeting = (replace(each, casts_shadow=False) for each in (steel, ribbed))
     grey, day = linear("#4a5560"), linear("#e4f0ff") * 1.3
     panes = [(x, y) for x in (-1.2, -0.6, 0, 0.6) for y in (4.4, 4.95, 5.5)]
     window = [
         quad((x + 0.03, y, 0.06), (0.54, 0, 0), (0, 0.49, 0), GLOW, colors=day * (y / 5.5) ** 2)
         for x, y in panes
     ]
-    window.append(box((0, 4.3, 0), (2.6, 1.8, 0.08), steel, grey))
+    window.append(box((0, 4.3, 0), (2.6, 1.8, 0.08), trim, grey))
     walls, roof = [], []
     for room in ROOMS:
-        walls += room.walls(
-            DOORS, bricks if room is HALL else blocks, 1.7, steel, linear("#e0b020")
-        )
-        roof.append(room.ceiling(Material(ribbed.texture, casts_shadow=False), 2.4, 1.0))
+        walls += room.walls(DOORS, bricks if room is HALL else blocks, 1.7, trim, linear("#e0b020"))
+        roof.append(room.ceiling(sheeting, 2.4, 1.0))
         for wall, _ in room.stretches(DOORS):
             middle = wall.corner + wall.right * wall.length_m / 2
             if abs(middle[0]) > 17 or abs(middle[2]) > 14:
@@ -198,13 +199,13 @@ def _shell(layout: Layout, steel: Material, ribbed: Material) -> None:
             (-2, 0, 0.14),
             (4, 0, 0),
             (0, 3.8, 0),
-            ribbed,
+            sheeting,
             stack([[0], [3]], [0, 1]),
             linear("#5f9c94"),
         )
         walls += [
             moved(part, (x, 0, z), yaw_deg)
-            for part in (shutter, box((0, 0, 0), (4.4, 4.1, 0.24), steel, grey))
+            for part in (shutter, box((0, 0, 0), (4.4, 4.1, 0.24), trim, grey))
         ]
     for z in np.arange(-12.5, 15, 5):
         roof += [box((0, y, z), (36, 0.14, 0.16), steel, grey, underside=True) for y in (5.8, 6.84)]
@@ -218,13 +219,12 @@ def _shell(layout: Layout, steel: Material, ribbed: Material) -> None:
             for x in (-12, -1, 12)
             if z < 12
         ]
-    fittings = Material(casts_shadow=False)
-    roof.append(tube([(3.5, 5.2, -15), (3.5, 5.2, 15)], 0.35, 8, fittings, 0.45))
+    roof.append(tube([(3.5, 5.2, -15), (3.5, 5.2, 15)], 0.35, 8, trim, 0.45))
     shade = [
         lathe(
             [(0.5, 0), (0.36, 0.25), (0.1, 0.4), (0.015, 0.45), (0.015, 2)],
             8,
-            fittings,
+            trim,
             linear("#2f5c48"),
         )
     ]
