@@ -14,7 +14,7 @@ from foveal.features.motion import limited
 from foveal.features.timeline import Timeline
 from foveal.geometry import Array, Gaze
 
-SPANS_S = 0.01 * 2.0 ** np.arange(10)
+SPANS_S = 0.01 * 2.0 ** np.arange(7)
 UNIT_DEG = 10.0
 # The network hands its memory to the step this many later: 25 Hz is cheaper, and reaches further.
 MEMORY_STRIDE = 4

@@ -27,7 +27,7 @@ from foveal.predictors.weights import (
     load_weights,
 )
 
-DEFAULT_PREDICTOR = "sgaze"
+DEFAULT_PREDICTOR = "glance"
 
 _NETWORKS: dict[str, type[DGaze | Glance]] = {"dgaze": DGaze, "glance": Glance}
 _WITHOUT_WEIGHTS: dict[str, Callable[[Gaze], Predictor]] = {

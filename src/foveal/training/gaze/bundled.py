@@ -25,7 +25,7 @@ class Build(NamedTuple):
 
 _DGAZE = {
     "batch": 128,
-    "rate": 4e-3,
+    "rate": 1e-2,
     "one_cycle": True,
     "chain_epochs": 1,
     "offset_deg": 1.0,
@@ -35,9 +35,9 @@ _DGAZE = {
     "centre": True,
 }
 BUILDS = {
-    "glance": Build(6, 0.5, {"epochs": 8}),
+    "glance": Build(6, 0.5, {"epochs": 10, "offset_deg": 1.0, "gain": 0.05, "weight_decay": 0.3}),
     "glance-et": Build(2, 0.5, {"epochs": 10}),
-    "dgaze": Build(16, 0.5, _DGAZE | {"epochs": 20, "share": 0.015}),
+    "dgaze": Build(24, 0.5, _DGAZE | {"epochs": 18, "share": 0.015, "mirror": False, "blank": 0.5}),
     "dgaze-et": Build(2, 0.5, _DGAZE | {"epochs": 8, "share": 0.04}),
 }
 

@@ -134,11 +134,11 @@ class _Folded(nn.Module):
         )
         code = pooled.reshape(-1, CHANNELS * POOLED_STEPS)
         if self.salient is not None and saliency is not None:
-            code = torch.cat([code, saliency @ self.salient + self.salient_bias], dim=1)
+            code = torch.cat([code, torch.addmm(self.salient_bias, saliency, self.salient)], dim=1)
         return relu(code)
 
     def forward(self, sequence: Tensor, saliency: Tensor | None = None) -> Tensor:
-        hidden = relu(self.code(sequence, saliency) @ self.wide + self.wide_bias)
+        hidden = relu(torch.addmm(self.wide_bias, self.code(sequence, saliency), self.wide))
         gaze: Tensor = self.last(relu(torch.addmm(self.narrow_bias, hidden, self.narrow)))
         return gaze
 

@@ -22,7 +22,7 @@ def quantized(graph: bytes, examples: Mapping[str, Array]) -> bytes:
     stored = {tensor.name: tensor for tensor in model.graph.initializer}
     nodes = []
     for node in model.graph.node:
-        name = node.input[1] if node.op_type in ("MatMul", "Gemm") else None
+        name = node.input[1] if node.op_type == "Gemm" else None
         if name not in examples:
             nodes.append(node)
             continue
@@ -44,7 +44,7 @@ def quantized(graph: bytes, examples: Mapping[str, Array]) -> bytes:
             helper.make_node("QuantizeLinear", [node.input[0], input_step, zero], [rows]),
             helper.make_node(
                 "MatMulIntegerToFloat",
-                [rows, name, input_step, matrix_steps, zero, "", *node.input[2:]],
+                [rows, name, input_step, matrix_steps, zero, "", node.input[2]],
                 node.output,
                 domain="com.microsoft",
             ),
