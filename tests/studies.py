@@ -74,7 +74,7 @@ def small_setup(design, **changes):
 
 
 class HandSitting:
-    """Begins or resumes `path` for P01. `ticks` are all that were shown."""
+    """Begins or resumes `path` for P01, who keeps walking and turning."""
 
     def __init__(self, path, simulated=False):
         study, self.store = load_study(str(path)), Store(path.parent / "results")
@@ -102,7 +102,7 @@ class HandSitting:
 
     def step(self, *pressed, held=(), **changes):
         now_s = self.clock.time_s = len(self.ticks) * STEP_S
-        head = Pose.looking((0.0, EYE_HEIGHT_M, 0.0), 20 * now_s)
+        head = Pose.looking((now_s / 5, EYE_HEIGHT_M, 0.0), 20 * now_s)
         controls = Controls(frozenset((*pressed, *held)), frozenset(pressed))
         eyes, samples = self.stage.headset.eyes, (HeadSample(now_s, head),)
         frame = Frame(len(self.ticks), now_s, now_s, head, eyes, samples, controls, **changes)

@@ -4,6 +4,7 @@ from studies import RADIUS, STEP_S, HandSitting, write_study
 
 from foveal.core.frame import Button
 from foveal.core.prompt import Prompt
+from foveal.geometry import look_angles_deg
 from foveal.recording.reader import read_recordings
 from foveal.study.answers import read_groups
 from foveal.study.report import build_report
@@ -36,12 +37,14 @@ def test_only_the_condition_differs_between_the_intervals(tmp_path):
         views = []
         for label in (sitting.text.first, sitting.text.second):
             sitting.until(label)
-            sitting.until(lambda: sitting.stage.world_time_s > 0.17)
+            sitting.until(lambda: sitting.stage.playing and sitting.stage.world_time_s > 0.17)
             shot = sitting.stage.shot(sitting.ticks[-1])
-            views.append((shot.head.position, shot.time_s, sitting.stage.world.herds.centers(5.0)))
+            heading = look_angles_deg(shot.head.orientation)
+            start = (*shot.head.position, *heading, shot.time_s)
+            views.append((start, sitting.stage.world.herds.centers(5.0)))
         sitting.answer()
-    assert views[0][:2] == (pytest.approx(views[1][0]), pytest.approx(views[1][1]))
-    np.testing.assert_array_equal(views[0][2], views[1][2])
+    np.testing.assert_allclose(views[0][0], views[1][0], atol=1e-6)
+    np.testing.assert_array_equal(views[0][1], views[1][1])
     first, second = intervals(sitting)
     assert len(first) == len(second) == 6
     assert all(tick.prompt == Prompt() for tick in first + second)

@@ -88,6 +88,13 @@ class Apparatus:
     def enter(self, trial: Trial) -> None:
         """Go to the trial's start, with the animals at the beginning of their paths."""
         self.stage.enter(self.scenes[trial.scene], trial.seed, trial.start)
+        self.recentre()
+
+    def recentre(self) -> None:
+        """Put the head at the start, facing its way, however the person has walked or turned."""
+        stage = self.stage
+        assert stage.world
+        stage.mark_action(stage.world.recentre(stage.world_time_s, stage.ticks[-1].frame.head))
 
     def use(self, name: str | None, level: float | None = None) -> None:
         """Switch to a condition or a staircase's level; with no `name`, to no foveation."""

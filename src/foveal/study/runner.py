@@ -182,6 +182,7 @@ class Runner:
             tick = yield from screens.frame()
         while tick.frame.time_s < lift_s:
             tick = yield from screens.frame()
+        apparatus.recentre()
         stage.prompt, stage.playing = Prompt(), True
         stage.mark("interval", kind=trial.kind, condition=name, level=level)
         tally, pauses = Tally(session, apparatus.tracked, tick), screens.pauses
