@@ -41,7 +41,7 @@ def test_a_machine_without_a_headset_or_a_screen_works():
 def test_doctor_fails_without_opengl_and_live_without_a_runtime():
     done = run("doctor", "--live", **NO_OPENGL)
     failed = [line.split()[1] for line in done.stdout.splitlines() if line.startswith("failed")]
-    assert (done.returncode, failed) == (1, ["OpenGL", "Live"])
+    assert (done.returncode, failed) == (1, ["OpenGL", "OpenXR"])
 
 
 def test_xr_never_falls_back(missing):

@@ -11,7 +11,7 @@ BINDING_AND_CLOCK = """
 import ctypes, time
 from foveal.app.displays.window import Window
 from foveal.app.displays.openxr import binding, display, timing
-window = Window((64, 64), vsync=False)
+window = Window(vsync=False)
 made = binding.graphics_binding(egl=False)
 print(type(made).__name__, bool(made.h_dc), bool(made.h_glrc))
 window.close()

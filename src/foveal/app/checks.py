@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from importlib import metadata
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from foveal.app.displays.openxr import NoHeadsetError, open_runtime
 from foveal.core.errors import FovealError
 from foveal.core.extras import require_extra
 from foveal.core.folders import cache_folder, data_folder
 from foveal.core.tick import Activity
 from foveal.render.context import describe_gpu, is_software, offscreen_context
 from foveal.trackers.registry import tracker_names
+
+if TYPE_CHECKING:
+    from foveal.app.displays.openxr.runtime import Runtime
 
 WARM_UP_S = 1.0
 MOST_MISSED = 0.01
@@ -61,7 +63,7 @@ def check_window() -> Finding:
     from foveal.app.displays.window import Window
 
     try:
-        window = Window((1, 1), vsync=False, hidden=True)
+        window = Window(vsync=False, hidden=True)
     except FovealError as error:
         return Finding("Window", "absent", str(error))
     with closing(window):
@@ -69,30 +71,24 @@ def check_window() -> Finding:
         return Finding("Window", "ok", f"{gpu}, {window.refresh_hz} Hz, {window.scale:.0%} scaling")
 
 
-def check_headset() -> Iterator[Finding]:
-    try:
-        runtime = open_runtime()
-    except NoHeadsetError as absence:
-        yield Finding("OpenXR", "absent", absence.cause, absence.remedy)
-        return
+def check_headset(runtime: "Runtime") -> Iterator[Finding]:
     from foveal.app.displays.openxr.eye_gaze import require_eye_gaze
     from foveal.app.displays.openxr.runtime import MASK
 
-    with closing(runtime):
-        yield Finding("OpenXR", "ok", f"{runtime.name} {runtime.version}")
-        width, height = runtime.eye_size
-        yield Finding("Headset", "ok", f"{runtime.system_name}, {width}x{height} an eye")
-        extensions = ", ".join(runtime.extensions)
-        if MASK in runtime.extensions:
-            yield Finding("Extensions", "ok", extensions)
-        else:
-            remedy = f"Without {MASK}, hidden pixels are shaded too. Update the runtime."
-            yield Finding("Extensions", "warning", extensions, remedy)
-        try:
-            require_eye_gaze(runtime)
-            yield Finding("Eye tracking", "ok", "the headset has it: use --tracker openxr")
-        except FovealError as error:
-            yield Finding("Eye tracking", "absent", str(error))
+    yield Finding("OpenXR", "ok", f"{runtime.name} {runtime.version}")
+    width, height = runtime.eye_size
+    yield Finding("Headset", "ok", f"{runtime.system_name}, {width}x{height} an eye")
+    extensions = ", ".join(runtime.extensions)
+    if MASK in runtime.extensions:
+        yield Finding("Extensions", "ok", extensions)
+    else:
+        remedy = f"Without {MASK}, hidden pixels are shaded too. Update the runtime."
+        yield Finding("Extensions", "warning", extensions, remedy)
+    try:
+        require_eye_gaze(runtime)
+        yield Finding("Eye tracking", "ok", "the headset has it: use --tracker openxr")
+    except FovealError as error:
+        yield Finding("Eye tracking", "absent", str(error))
 
 
 def check_extras() -> Iterator[Finding]:

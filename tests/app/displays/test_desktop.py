@@ -1,5 +1,6 @@
 """A real window under Xvfb. Functions that begin `client_` run in the window's process."""
 
+import logging
 import time
 from contextlib import closing
 
@@ -74,6 +75,7 @@ def client_input():
         user.does(
             "mousemove_relative 100 0", lambda f: look_angles_deg(f.head.orientation)[0] > -20
         )
+        user.does("key Escape", lambda frame: frame.controls.pointer != (0, 0))
         user.does("key Escape", lambda frame: frame is None)
     return pressed, pointer, angles, walked
 
@@ -109,6 +111,7 @@ def test_any_size_both_eyes_and_the_pictures_place_on_the_monitor(screen):
 
 
 def client_slow():
+    logging.basicConfig(level=logging.INFO)
     seen = []
     for options in ({}, {"adaptive": False}, {"size": (320, 360)}):
         with closing(User(**options)) as user:
@@ -119,8 +122,10 @@ def client_slow():
     return seen
 
 
-def test_only_a_preview_lowers_its_quality(screen):
-    assert screen.call(client_slow)[0] == [(True, 1), (False, 4), (False, 4)]
+def test_only_a_preview_lowers_its_quality_and_it_says_so(screen):
+    seen, output = screen.call(client_slow)
+    assert seen == [(True, 1), (False, 4), (False, 4)]
+    assert output.count("to hold 20 frames a second") == 1
 
 
 def test_the_app_takes_the_desktop_says_why_and_closes_with_escape(screen, monkeypatch):
@@ -128,9 +133,7 @@ def test_the_app_takes_the_desktop_says_why_and_closes_with_escape(screen, monke
     with screen.start(*FOVEAL) as process:
         window = screen.window()
         wait_for(lambda: screen.picture(window)[:, :800].std() > 30, "the forest")
-        said = [process.stderr.readline()]
-        while "20 frames a second" not in said[-1]:
-            said.append(process.stderr.readline() or pytest.fail("".join(said)))
         screen.xdotool("key", "Escape")
-        assert process.wait(PATIENCE_S) == 0
-    assert "Using the desktop. No OpenXR runtime" in "".join(said)
+        _, err = process.communicate(timeout=PATIENCE_S)
+    assert process.returncode == 0
+    assert "Using the desktop. No OpenXR runtime" in err

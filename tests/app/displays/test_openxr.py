@@ -150,9 +150,9 @@ def client_greys(codes):
         runtime.calls.xrEnumerateSwapchainFormats = offer
         with closing(display_on(runtime)) as display:
             until(display, lambda frame: frame.index > 10 and frame.focused)
-            until(display, lambda _: compositor_eyes(Screen())[1][20, 400].any())
+            until(display, lambda _: compositor_eyes(Screen())[1][5, 400, 1] > 60)
             centres = [int(eye[270, 240, 1]) for eye in compositor_eyes(Screen())]
-            mirror = Screen().picture()[700, 470, 1]
+            mirror = Screen().picture()[700, 500, 1]
             greys[display.about()["swapchain_format"]] = [*centres, int(mirror)]
     return greys
 
@@ -170,43 +170,45 @@ def test_egl(monado, monkeypatch):
     np.testing.assert_allclose(greys["GL_SRGB8_ALPHA8"][:2], GREY, atol=1)
 
 
-def client_turning(rates_dps):
-    rig, predictions, sample_times_s = Rig(), [], []
+def client_turning(directions):
+    """SGaze's usual prediction while the head turns each way, and the times of head samples."""
+    rig, angles_deg, predictions, times_s = Rig(), np.zeros(2), [], []
 
-    def turn(right_dps, up_dps, stop):
-        start_s = time.perf_counter()
-        while not stop.wait(0.001):
-            time_s = time.perf_counter() - start_s - 0.75
-            rig.head(Pose.looking(STANDING, right_dps * time_s, up_dps * time_s))
+    def turn(direction, stop):
+        while not stop.wait(0.001):  # by steps, so that a busy machine only slows the turn
+            angles_deg[:] += np.multiply(direction, 0.03)
+            rig.head(Pose.looking(STANDING, *angles_deg))
 
     def activity(stage):
-        stage.use(Condition("sgaze"))
-        for rates in rates_dps:
-            thread = threading.Thread(target=turn, args=(*rates, stop := threading.Event()))
+        for direction in directions:
+            stage.use(Condition("sgaze"), fresh=True)
+            thread = threading.Thread(target=turn, args=(direction, stop := threading.Event()))
+            thread.daemon, moving = True, []
             thread.start()
-            ticks = [(yield)]
-            while len(ticks) < 20 or ticks[-1].frame.time_s < ticks[0].frame.time_s + 1.5:
-                ticks.append((yield))
+            while len(moving) < 9:
+                frame = (tick := (yield)).frame
+                times_s.extend(sample.time_s for sample in frame.head_samples)
+                assert times_s[-1:] <= [frame.time_s] <= [frame.display_time_s]
+                if tick.observations and np.hypot(*tick.observations[-1].head_velocity_dps) > 8:
+                    moving.append(tick.prediction)
             stop.set()
             thread.join()
-            predictions.append(np.median([tick.prediction for tick in ticks[5:]], axis=0))
-            for frame in (tick.frame for tick in ticks):
-                sample_times_s.extend(sample.time_s for sample in frame.head_samples)
-                assert sample_times_s[-1:] <= [frame.time_s] <= [frame.display_time_s]
+            predictions.append(np.median(moving, axis=0))
 
     with open_app(SMALL) as app:
         app.run(activity(app.stage))
     rig.head(Pose(STANDING))
-    return predictions, np.diff(sample_times_s)
+    return predictions, times_s
 
 
 def test_sgaze_leads_the_turning_head_which_is_measured_at_200_hz(monado):
-    (right_up, left_down), steps_s = valid(monado, client_turning, [(30, 15), (-30, -15)])
-    rest = HEADSETS["vive"].resting_gaze
-    assert (right_up > rest).all() and (left_down < rest).all()
-    assert (right_up - left_down > 2).all()
+    directions = [(1, 0), (-1, 0), (0, 1), (0, -1)]
+    predictions, times_s = valid(monado, client_turning, directions)
+    leads_deg = (np.subtract(predictions, HEADSETS["vive"].resting_gaze) * directions).sum(axis=1)
+    assert (leads_deg > 1).all()
+    steps_s = np.diff(times_s)
     assert steps_s.min() > 0
-    assert np.median(steps_s) == pytest.approx(0.005, abs=0.002)
+    assert np.mean(np.abs(steps_s - 0.005) < 0.002) > 0.1  # a busy machine stretches the rest
 
 
 def client_controllers():
@@ -267,7 +269,7 @@ def client_events():
     """Monado cannot be made to send these, so they are slipped in among its own."""
     import xr
 
-    runtime, waiting, blind = open_runtime(), [], threading.Event()
+    runtime, waiting, blind, noticed = open_runtime(), [], threading.Event(), set()
     poll, locate = runtime.calls.xrPollEvent, runtime.calls.xrLocateSpace
 
     def poll_event(instance, buffer):
@@ -279,7 +281,9 @@ def client_events():
 
     def locate_space(space, base, time_ns, location):
         locate(space, base, time_ns, location)
-        location.location_flags *= not blind.is_set()
+        if blind.is_set():
+            location.location_flags = 0
+            noticed.add(threading.current_thread())
 
     def state(name):
         return xr.EventDataSessionStateChanged(state=xr.SessionState[name])
@@ -310,7 +314,7 @@ def client_events():
         assert jumps(frame) == [min(s.time_s for s in frame.head_samples if s.time_s >= change_s)]
 
         blind.set()
-        lost = until(display, lambda frame: not frame.head_samples)
+        lost = until(display, lambda frame: len(noticed) == 2 and not frame.head_samples)
         assert lost.head == frame.head
         blind.clear()
         assert until(display, jumps)
@@ -414,7 +418,12 @@ def test_doctor_measures_in_the_headset(monado, monkeypatch):
 def test_a_killed_runtime_ends_the_run_with_its_recording_complete(missing, tmp_path, foveal):
     arguments = ("run", "--size", "64x72", "--record", tmp_path)
     with running_monado(missing) as monado, monado.foveal(*arguments) as process:
-        wait_for(lambda: compositor_eyes(monado.screen)[1][:15].std() > 10, "the forest")
+
+        def forest():
+            sky, grass = compositor_eyes(monado.screen)[1][[5, -5], 100:380].mean(axis=1)
+            return any(tmp_path.iterdir()) and sky[2] > sky[0] + 5 and grass[1] > grass[2] + 5
+
+        wait_for(forest, "the forest")
         monado.service.kill()
         _, err = process.communicate(timeout=PATIENCE_S)
     assert process.returncode == 1

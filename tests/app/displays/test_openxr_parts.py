@@ -1,14 +1,17 @@
 """The OpenXR display's rules that need no runtime, and what Monado cannot show."""
 
 import sys
+import time
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 if sys.platform == "darwin":
     pytest.skip("pyopenxr does not import on macOS", allow_module_level=True)
 
 from foveal.app.displays.openxr.controllers import Controllers
+from foveal.app.displays.openxr.head import HeadSampler
 from foveal.app.displays.openxr.swapchains import choose_format
 from foveal.app.displays.openxr.timing import Cadence
 from foveal.core.errors import FovealError
@@ -30,6 +33,28 @@ def test_a_halved_rate_counts_as_missed_and_a_hidden_app_misses_nothing():
     frames = [(0, 1, True), (1, 1, True), (3, 2, True), (5, 2, True), (15, 9, False), (25, 1, True)]
     missed = [cadence.missed(at * period, n * period, visible) for at, n, visible in frames]
     assert missed == [0, 0, 1, 1, 0, 0]
+
+
+@pytest.mark.parametrize("has_history", [True, False])
+def test_a_late_sampler_fills_in_only_from_a_runtime_that_knows_the_past(has_history):
+    clock = SimpleNamespace(time_s=1.0, to_xr=lambda time_s: time_s)
+    clock.now_s = lambda: clock.time_s
+
+    def locate(space, base, time_s, location):
+        location.location_flags = 0xF
+        location.pose.position.x = time_s if has_history else clock.time_s
+
+    def oversleep():
+        clock.time_s += 0.03
+
+    session = SimpleNamespace(calls=SimpleNamespace(xrLocateSpace=locate), view=0, floor=0)
+    sampler = HeadSampler(session, clock, oversleep)
+    while clock.time_s < 1.1:
+        time.sleep(0.01)
+    sampler.close()
+    times_s, x_m = np.array([(s.time_s, s.pose.position[0]) for s in sampler.take(1.1)]).T
+    np.testing.assert_allclose(np.diff(times_s), 0.005 if has_history else 0.03)
+    np.testing.assert_allclose(x_m, times_s, rtol=1e-6)
 
 
 class Wand:

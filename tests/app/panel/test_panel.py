@@ -62,6 +62,7 @@ class Operator:
     def clicks(self, *labels, right=0):
         for label in labels:
             yield from self.waits(lambda label=label: label in self.places)
+            yield from self.waits()  # a list finds its place in its second frame
             x, y = self.places[label]
             yield from self.does("mousemove", "--window", self.window, x + right, y)
             yield from self.does("click", 1)
@@ -199,7 +200,7 @@ def test_nothing_in_a_desktop_studys_window_gives_the_condition_away(screen):
 
 def client_headset_study():
     def script(stage, operator):
-        yield from operator.waits(lambda: compositor_eyes(operator.screen)[1][20, 400].any())
+        yield from operator.waits(lambda: compositor_eyes(operator.screen)[1][5, 400, 1] > 60)
         in_headset = np.array(compositor_eyes(operator.screen))
         yield from operator.does("windowraise", operator.window)
         in_mirror = (yield from operator.looks())[:, :700]

@@ -3,13 +3,19 @@
 import logging
 import textwrap
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import click
 
 from foveal.app import checks
 from foveal.app.displays.display import DisplayOptions
+from foveal.app.displays.openxr import NoHeadsetError, open_runtime
 from foveal.app.options import Number, json_option, print_json, size_option
 from foveal.core.errors import FovealError
+from foveal.core.headset import headset_profile
+
+if TYPE_CHECKING:
+    from foveal.app.displays.openxr.runtime import Runtime
 
 log = logging.getLogger(__name__)
 
@@ -17,14 +23,19 @@ COLORS = {"ok": "green", "warning": "yellow", "absent": "cyan", "failed": "red"}
 INDENT = " " * 23
 
 
-def _measure(size: tuple[int, int] | None, tracker: str | None, seconds: float) -> dict[str, float]:
+def _measure(
+    runtime: "Runtime", size: tuple[int, int] | None, tracker: str | None, seconds: float
+) -> dict[str, float]:
+    from foveal.app.displays.openxr.display import XrDisplay
     from foveal.app.launch import open_app
     from foveal.predictors.registry import DEFAULT_PREDICTOR
     from foveal.scenes.catalog import load_scene
     from foveal.stage.stage import Condition
 
-    with open_app(DisplayOptions("xr", size=size), tracker) as app:
-        app.stage.enter(load_scene("forest"), 0)
+    scene, options = load_scene("forest"), DisplayOptions("xr", size=size)
+    profile = headset_profile(options.headset).resized(size)
+    with open_app(XrDisplay(runtime, profile, options), tracker) as app:
+        app.stage.enter(scene, 0)
         app.stage.use(Condition(DEFAULT_PREDICTOR))
         log.info("Measuring for %g s: wear the headset and look round.", seconds)
         rates = app.run(checks.measure_rates(seconds))
@@ -58,17 +69,23 @@ def doctor(
     """
     if not live and (tracker or size):
         raise click.UsageError("--tracker and --size are for the measurement. Add --live.")
-    findings = [*checks.check_installation(), checks.check_window(), *checks.check_headset()]
-    if any(finding.name == "Eye tracking" and finding.status == "ok" for finding in findings):
-        tracker = tracker or "openxr"
-    findings += checks.check_extras()
-    rates = None
-    if live:
-        try:
-            rates = _measure(size, tracker, seconds)
+    findings, rates = [*checks.check_installation(), checks.check_window()], None
+    try:
+        runtime = open_runtime()
+        findings += checks.check_headset(runtime)
+        if live:
+            tracker = tracker or ("openxr" if runtime.has_eye_gaze else None)
+            rates = _measure(runtime, size, tracker, seconds)
             findings += checks.judge_rates(rates, tracker is not None)
-        except FovealError as error:
-            findings.append(checks.Finding("Live", "failed", str(error)))
+        else:
+            runtime.close()
+    except NoHeadsetError as absence:
+        findings.append(
+            checks.Finding("OpenXR", "failed" if live else "absent", absence.cause, absence.remedy)
+        )
+    except FovealError as error:
+        findings.append(checks.Finding("Live", "failed", str(error)))
+    findings += checks.check_extras()
     findings.insert(2, checks.check_offscreen())
     works = all(finding.status != "failed" for finding in findings)
     if as_json:

@@ -8,9 +8,10 @@ from dataclasses import replace
 from typing import Any
 
 from foveal.app.displays.display import DisplayOptions
+from foveal.app.displays.glfw_library import glfw
 from foveal.app.displays.quality import AdaptiveQuality
 from foveal.app.displays.walker import Walker
-from foveal.app.displays.window import Box, Window, glfw, side_by_side
+from foveal.app.displays.window import Box, Window, side_by_side
 from foveal.core.clock import Clock, WallClock
 from foveal.core.frame import Controls, Frame
 from foveal.core.gaze import EyeGazePort
@@ -21,7 +22,6 @@ from foveal.render.target import Target
 
 log = logging.getLogger(__name__)
 
-PICTURE_PX = (1280, 720)
 TURN_DEG = 0.15  # for each unit that the cursor moves
 WALK_MPS, RUN_MPS = 1.5, 4.5
 RESIZE_AFTER_S = 0.2
@@ -46,10 +46,8 @@ class DesktopDisplay:
 
     def __init__(self, profile: Headset, options: DisplayOptions) -> None:
         self._profile, self._fixed_size = profile, options.size
-        picture = PICTURE_PX
-        if options.size:
-            picture = (options.size[0] * (1 + options.both_eyes), options.size[1])
-        self.window = Window(picture, vsync=True)
+        picture_px = options.size and (options.size[0] * (1 + options.both_eyes), options.size[1])
+        self.window = Window(picture_px, vsync=True)
         self.window.both_eyes, self.window.inputs.steering = options.both_eyes, True
         self.gl = self.window.gl
         self.clock: Clock = WallClock()
@@ -101,8 +99,7 @@ class DesktopDisplay:
             visible=window.visible,
             window=window.place(self._boxes[0]) if self._boxes else None,
         )
-        window.frames.append(frame)
-        return frame
+        return window.note(frame)
 
     def end_frame(self, draw: Callable[[Sequence[Target]], None]) -> None:
         if self.window.visible:

@@ -1,9 +1,9 @@
 """A window's keyboard and mouse."""
 
 import math
+from typing import Any
 
-import glfw
-
+from foveal.app.displays.glfw_library import glfw
 from foveal.core.frame import Button
 
 DRAG_FROM = 4  # cursor units; a press that moves less than this is a click
@@ -32,7 +32,7 @@ class Inputs:
     Keys are ignored while the operator is `typing`, and give no buttons while `muted`.
     """
 
-    def __init__(self, handle: object) -> None:
+    def __init__(self, handle: Any) -> None:
         self.steering = self.typing = self.muted = False
         self.picture_width = math.inf
         self.down: set[int] = set()
@@ -45,6 +45,7 @@ class Inputs:
         glfw.set_key_callback(handle, self._on_key)
         glfw.set_mouse_button_callback(handle, self._on_button)
         glfw.set_cursor_pos_callback(handle, self._on_move)
+        glfw.set_cursor_enter_callback(handle, self._on_cross)
 
     def took(self, key: int) -> bool:
         """Whether that key was pressed since this was last asked."""
@@ -92,11 +93,15 @@ class Inputs:
                 self._dragged = None
         elif self.captured:
             self._press(button)
-        elif self.steering and glfw.get_cursor_pos(self._handle)[0] < self.picture_width:
+        elif self.steering and self.cursor and self.cursor[0] < self.picture_width:
             if left:
                 self._dragged = 0.0
             else:
                 self._press(button)
+
+    def _on_cross(self, _: object, entered: int) -> None:
+        if not entered:
+            self.cursor = None
 
     def _on_move(self, _: object, x: float, y: float) -> None:
         before, self.cursor = self.cursor or (x, y), (x, y)

@@ -1,27 +1,26 @@
 """The window that the desktop display and the headset's mirror draw in."""
 
 import ctypes
+import os
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from types import SimpleNamespace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-# It points glfw at the copy of GLFW that Dear ImGui is linked to, so it has to come first.
-import imgui_bundle  # noqa: F401
-
-# isort: split
-import glfw
 import moderngl
 
+from foveal.app.displays.glfw_library import glfw
 from foveal.app.displays.inputs import Inputs
 from foveal.core.errors import FovealError
 from foveal.core.frame import Frame, WindowPlace
 from foveal.render.context import no_opengl
 from foveal.render.target import Target
 
-PANEL_WIDTH = 340  # at 100% scaling
+# These three are at 100% scaling.
+USUAL_PICTURE = (1200, 760)
+PANEL_WIDTH = 340
 MIN_SIZE = (PANEL_WIDTH + 160, 240)
 COARSE_PX = 96
 KEPT_FRAMES = 256
@@ -54,19 +53,24 @@ def side_by_side(sizes: Sequence[tuple[int, int]], area: tuple[int, int], zoom: 
 
 
 def _glfw_error() -> str:
-    return (glfw.get_error()[1] or b"no reason given").decode(errors="replace")
+    return os.fsdecode(glfw.get_error()[1] or "no reason given")
 
 
 class Window:
     """A window with an OpenGL context. The pictures fill it, but for the panel's strip.
 
     `panel` draws the panel and keeps `panel_px` at its width. While `coarse`, the pictures are
-    shown too blurred to tell how they were drawn. `boxes` are where they were last shown, and
-    `frames` are the display's latest. `cleanup` runs before the context goes.
+    shown too blurred to tell how they were drawn. `boxes` are where they were last shown.
+    `frames` are the display's latest, and `missed` its total. `cleanup` runs before closing.
     """
 
     def __init__(
-        self, picture: tuple[int, int], *, vsync: bool, egl: bool = False, hidden: bool = False
+        self,
+        picture_px: tuple[int, int] | None = None,
+        *,
+        vsync: bool,
+        egl: bool = False,
+        hidden: bool = False,
     ) -> None:
         glfw.ERROR_REPORTING = "log"  # it would warn of each; those that matter are raised here
         if not glfw.init():
@@ -95,27 +99,30 @@ class Window:
             raise error
         self.make_current()
         glfw.swap_interval(int(vsync))
-        load = glfw.get_proc_address
+        load: Callable[[str], Any] = glfw.get_proc_address
         moderngl.init_context(SimpleNamespace(load_opengl_function=lambda name: load(name) or 0))
         self.gl = moderngl.get_context()
         self._bind = ctypes.CFUNCTYPE(None, *[ctypes.c_uint] * 2)(load("glBindFramebuffer"))
         self._blit = ctypes.CFUNCTYPE(None, *[ctypes.c_int] * 10)(load("glBlitFramebuffer"))
         self._thumbnail = Target.create(self.gl, (COARSE_PX, COARSE_PX))
-        self._windowed: tuple[int, ...] | None = None
+        self._windowed: tuple[int, int, int, int] | None = None
         self.panel: Callable[[], None] | None = None
         self.panel_px = 0
         self.coarse = self.both_eyes = False
         self.frames: deque[Frame] = deque(maxlen=KEPT_FRAMES)
+        self.missed = 0
         self.cleanup = ExitStack()
         self.boxes: list[Box] = []
         self.inputs = Inputs(self.handle)
-        self._open(picture, hidden)
+        self._open(picture_px, hidden)
 
-    def _open(self, picture: tuple[int, int], hidden: bool) -> None:
+    def _open(self, picture_px: tuple[int, int] | None, hidden: bool) -> None:
         """Make room for a picture of that many pixels and the panel, as far as the monitor has."""
         self._measure()
         left, top, *room = glfw.get_monitor_workarea(self._monitor)
-        wanted = (picture[0] + PANEL_WIDTH * self.scale, max(picture[1], 720 * self.scale))
+        usual = [side * self.scale for side in USUAL_PICTURE]
+        across, down = picture_px or usual
+        wanted = (across + PANEL_WIDTH * self.scale, max(down, usual[1]))
         width, height = (
             round(min(side / self.density, 0.95 * limit))
             for side, limit in zip(wanted, room, strict=True)
@@ -146,7 +153,7 @@ class Window:
         self.scale: float = glfw.get_window_content_scale(self.handle)[0]
         x, y = glfw.get_window_pos(self.handle)
 
-        def distance(monitor: object) -> float:
+        def distance(monitor: Any) -> float:
             left, top, across, down = glfw.get_monitor_workarea(monitor)
             dx, dy = x + width / 2 - left - across / 2, y + height / 2 - top - down / 2
             return float(max(abs(dx) / across, abs(dy) / down))
@@ -173,6 +180,12 @@ class Window:
         )
         return WindowPlace(*shares, self._monitor_mm)
 
+    def note(self, frame: Frame) -> Frame:
+        """Keep a frame for the panel, which is not drawn with each."""
+        self.frames.append(frame)
+        self.missed += frame.missed
+        return frame
+
     def make_current(self) -> None:
         glfw.make_context_current(self.handle)
 
@@ -182,11 +195,16 @@ class Window:
         glfw.poll_events()
         if self.inputs.took(glfw.KEY_F11):
             self._toggle_full_screen()
-        return not (glfw.window_should_close(self.handle) or self.inputs.took(glfw.KEY_ESCAPE))
+        if self.inputs.took(glfw.KEY_ESCAPE):
+            if not self.inputs.captured:
+                return False
+            self.inputs.capture(False)
+        return not glfw.window_should_close(self.handle)
 
     def _toggle_full_screen(self) -> None:
         if self._windowed:
-            glfw.set_window_monitor(self.handle, None, *self._windowed, glfw.DONT_CARE)
+            no_monitor: Any = None
+            glfw.set_window_monitor(self.handle, no_monitor, *self._windowed, glfw.DONT_CARE)
             self._windowed = None
         else:
             self._windowed = (*glfw.get_window_pos(self.handle), *glfw.get_window_size(self.handle))

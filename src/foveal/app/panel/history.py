@@ -1,5 +1,7 @@
 """The recent past of a run, as the panel plots it."""
 
+import math
+import statistics
 from collections import deque
 from collections.abc import Reversible
 from itertools import takewhile
@@ -11,9 +13,10 @@ from foveal.core.frame import Frame
 from foveal.core.gaze import GazeSample
 from foveal.core.observation import NO_OBJECTS
 from foveal.core.tick import Tick
-from foveal.geometry import Array, gaze_error_deg
+from foveal.geometry import Array
 
 POINTS = 240
+LATELY = 30
 GAZE_SPAN_S = 2.0
 STALE_S = 0.25
 HEAT = np.array([(12, 14, 40), (110, 30, 120), (230, 90, 60), (252, 245, 170)])
@@ -43,9 +46,14 @@ class Trace:
     def mean(self) -> float:
         return float(self.values.sum()) / max(1, min(self.count, POINTS))
 
+    def lately(self) -> float:
+        """The median of the newest values, which a loading pause does not move."""
+        newest = self.values.take(range(max(0, self.count - LATELY), self.count), mode="wrap")
+        return statistics.median(newest.tolist() or [0.0])
+
 
 class History:
-    """`frame_ms` and `missed` are the display's own, also in a replay.
+    """`frame_ms` is the display's own, also in a replay.
 
     `error_deg` is the angle from the fovea to the newest valid gaze. `gaze` is that sample, or
     `None` in a blink. `saliency` is the newest map as an RGB picture.
@@ -53,7 +61,6 @@ class History:
 
     def __init__(self) -> None:
         self.frame_ms, self.error_deg = Trace(), Trace()
-        self.missed = 0
         self.tick: Tick | None = None
         self.gaze: GazeSample | None = None
         self.objects = NO_OBJECTS
@@ -67,7 +74,6 @@ class History:
         for frame in _after(frames, self._frame):
             if self._frame:
                 self.frame_ms.add((frame.time_s - self._frame.time_s) * 1000)
-            self.missed += frame.missed
             self._frame = frame
         for tick in _after(ticks, self.tick):
             self._take(tick)
@@ -91,7 +97,8 @@ class History:
         while not 0 <= now_s - self._arrivals[0][0] <= GAZE_SPAN_S:  # a replay may jump back
             self._arrivals.popleft()
         if self.gaze:
-            self.error_deg.add(float(gaze_error_deg(tick.fovea, self.gaze.gaze)))
+            chord = math.dist(tick.fovea.direction(), self.gaze.gaze.direction())
+            self.error_deg.add(math.degrees(2 * math.asin(chord / 2)))
         if tick.observations:
             self.objects = tick.observations[-1].objects
         if tick.saliency:

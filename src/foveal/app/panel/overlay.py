@@ -66,7 +66,7 @@ class Overlay:
             still = Pose()
             for layer in plan_layers(eye, still, still.orientation, tick.fovea, tick.foveation)[1:]:
                 assert layer.shown is not None
-                for outline, alpha in zip(layer.shown, (0.85, 0.35), strict=True):
+                for outline, alpha in ((layer.shown.solid, 0.9), (layer.shown.edge, 0.45)):
                     points = outline_tangents(eye, layer.gaze, outline) * (sx, sy) + (x0, y0)
                     color = imgui.get_color_u32(ImVec4(ACCENT.x, ACCENT.y, ACCENT.z, alpha))
                     canvas.add_polyline(points.tolist(), color, 0.1 * em, imgui.ImDrawFlags_.closed)

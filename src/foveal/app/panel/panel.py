@@ -1,8 +1,11 @@
 """The strip at the window's right, and what it may show to whom."""
 
+from dataclasses import replace
+
 from imgui_bundle import imgui
 
-from foveal.app.displays.window import PANEL_WIDTH, Window, glfw
+from foveal.app.displays.glfw_library import glfw
+from foveal.app.displays.window import PANEL_WIDTH, Window
 from foveal.app.loop import App
 from foveal.app.panel import readings, session
 from foveal.app.panel.history import History
@@ -91,6 +94,8 @@ class Panel:
     def _mark(self) -> None:
         window, tick = self._window, self._history.tick
         if tick and not (self._view_fixed() or (self._on_desktop and tick.prompt.curtain)):
+            if (replay := self._stage.console.playback) and replay.paused:  # so no new tick comes
+                tick = replace(tick, foveation=self._stage.condition.foveation)
             for eye, box in zip(window.frames[-1].eyes, window.boxes, strict=False):
                 self._overlay.draw(self._history, tick, eye, box, window.density)
 
@@ -115,6 +120,8 @@ class Panel:
         if not (hidden and self._on_desktop):
             for notice in list(console.notices)[-NOTICES:]:
                 note(notice, GAZE)
+        if self._on_desktop and not (console.notices or console.locked or console.playback):
+            note("Drag to look, W A S D to walk, Tab to hide this.")
         if self._stage.recorder and self._stage.recorder.failure:
             note("The recording is not being saved.", ALARM)
         self._footer_height = imgui.get_cursor_pos_y() - top
@@ -144,9 +151,9 @@ class Panel:
             self._settings.draw()
             imgui.end_disabled()
         self._view_options()
-        readings.frames(self._app, self._history, self._window.frames[-1])
-        readings.gaze(stage, self._history, self._pictures)
         self._recording.draw()
+        readings.frames(self._app, self._history, self._window)
+        readings.gaze(stage, self._history, self._pictures)
         readings.saliency(stage, self._history, self._pictures)
         if section("Keys"):
             for key, effect in ((DESKTOP_KEYS if self._on_desktop else {}) | KEYS).items():

@@ -2,10 +2,10 @@
 
 from imgui_bundle import ImVec4, imgui
 
+from foveal.app.displays.window import Window
 from foveal.app.loop import App
 from foveal.app.panel.history import History, Trace
 from foveal.app.panel.toolkit import ACCENT, ALARM, GAZE, TEXT, Pictures, fact, note, section
-from foveal.core.frame import Frame
 from foveal.core.observation import SALIENCY_FIELD_DEG
 from foveal.render.context import SAMPLES
 from foveal.stage.stage import Stage
@@ -23,17 +23,17 @@ def _plot(name: str, trace: Trace, top: float, unit: str, color: ImVec4) -> None
     imgui.get_window_draw_list().add_text((corner.x + em / 3, corner.y), faint, f"{top:.0f}{unit}")
 
 
-def frames(app: App, history: History, frame: Frame) -> None:
+def frames(app: App, history: History, window: Window) -> None:
     """Asks the GPU for its times only while they are shown."""
     if not section("Frames"):
         return
-    mean_ms = history.frame_ms.mean()
-    fact("Frame time", f"{mean_ms:.1f} ms, {1000 / mean_ms if mean_ms else 0:.0f} a second")
-    _plot("frames", history.frame_ms, 10 * (mean_ms // 4 + 1), " ms", ACCENT)
-    fact("Missed", f"{history.missed} at {app.display.headset.refresh_hz:.0f} Hz")
-    width, height = frame.eyes[0].size
+    frame_ms = history.frame_ms.lately()
+    fact("Frame time", f"{frame_ms:.1f} ms, {1000 / frame_ms if frame_ms else 0:.0f} a second")
+    _plot("frames", history.frame_ms, 10 * (frame_ms // 4 + 1), " ms", ACCENT)
+    fact("Missed", f"{window.missed} at {app.display.headset.refresh_hz:.0f} Hz")
+    width, height = window.frames[-1].eyes[0].size
     lowered = app.display.samples < SAMPLES
-    quality = "lowered to hold 20 a second" if lowered else f"{SAMPLES}× antialiasing"
+    quality = "lowered for speed" if lowered else f"{SAMPLES}× antialiasing"
     fact("Eye", f"{width}×{height}, {quality}", GAZE if lowered else TEXT)
     meters = app.renderer.meters
     meters.enabled = imgui.tree_node("GPU time")

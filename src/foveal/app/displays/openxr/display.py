@@ -34,7 +34,6 @@ from foveal.render.target import Target
 
 log = logging.getLogger(__name__)
 
-MIRROR_PX = (720, 800)
 MIRROR_PERIOD_S = 0.03
 IDLE_FRAME_S = 0.02
 PATIENCE_S = 2.0
@@ -85,7 +84,7 @@ class XrDisplay:
         runtime, later = self._runtime, self._cleanup.callback
         egl = wants_egl(runtime)
         # With vsync, a 60 Hz monitor would hold the headset to its own rate.
-        self.window = Window(MIRROR_PX, vsync=False, egl=egl)
+        self.window = Window(vsync=False, egl=egl)
         later(self.window.close)
         self.gl = self.window.gl
         self._session = Session(runtime, graphics_binding(egl), self.gl.info["GL_RENDERER"])
@@ -170,8 +169,7 @@ class XrDisplay:
             session.focused,
             self._visible,
         )
-        self.window.frames.append(frame)
-        return frame
+        return self.window.note(frame)
 
     def end_frame(self, draw: Callable[[Sequence[Target]], None]) -> None:
         session, window, swapchains = self._session, self.window, self._swapchains

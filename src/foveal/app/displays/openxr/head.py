@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 import xr
 
@@ -11,22 +12,25 @@ from foveal.app.displays.openxr.calls import TRACKED, XrCallError, read_pose
 from foveal.app.displays.openxr.session import Session
 from foveal.app.displays.openxr.timing import XrClock
 from foveal.core.frame import HeadSample
+from foveal.geometry import Pose
 
 PERIOD_S = 0.005
+HISTORY_S = 0.05
 KEPT = 2000
 
 
 class HeadSampler:
     """Asks for the present pose from a thread of its own, which calls `also` as often.
 
-    Asking for past poses once a frame would need no thread, but runtimes need keep only 50 ms of
-    them, and some answer with the newest pose, which makes the velocity wrong.
+    It asks for past poses only to fill in when it has woken late: runtimes need keep just 50 ms of
+    them, and some answer with the newest pose, which would make the velocity wrong.
     """
 
     def __init__(self, session: Session, clock: XrClock, also: Callable[[], None]) -> None:
         self._session, self._clock, self._also = session, clock, also
         self._samples: deque[HeadSample] = deque(maxlen=KEPT)
         self._jumps_s: deque[float] = deque()
+        self._location = xr.SpaceLocation()
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="head", daemon=True)
         self._thread.start()
@@ -47,23 +51,34 @@ class HeadSampler:
         return tuple(taken)
 
     def _run(self) -> None:
-        session, clock = self._session, self._clock
-        location = xr.SpaceLocation()
-        continuous = False
+        last: HeadSample | None = None
         while not self._stopping:
-            time.sleep(PERIOD_S - clock.now_s() % PERIOD_S)  # Event.wait is too coarse on Windows
-            time_s = clock.now_s()
-            try:
-                session.calls.xrLocateSpace(
-                    session.view, session.floor, clock.to_xr(time_s), location
-                )
+            # Event.wait is too coarse for this on Windows.
+            time.sleep(PERIOD_S - self._clock.now_s() % PERIOD_S)
+            # The frame loop's own next call reports a lost runtime.
+            with suppress(XrCallError):
+                last = self._measure(last)
                 self._also()
-            except XrCallError:  # the frame loop's own next call reports a lost runtime
-                location.location_flags = 0
-            tracked = location.location_flags & TRACKED == TRACKED
-            if tracked:
-                self._samples.append(HeadSample(time_s, read_pose(location.pose), continuous))
-            continuous = tracked
+
+    def _measure(self, last: HeadSample | None) -> HeadSample | None:
+        now_s = self._clock.now_s()
+        if (pose := self._locate(now_s)) is None:
+            return None
+        overslept = round(min(now_s - last.time_s, HISTORY_S) / PERIOD_S) - 1 if last else 0
+        for time_s in (now_s - steps * PERIOD_S for steps in range(overslept, 0, -1)):
+            past = self._locate(time_s)
+            if past is None or past == pose:  # the runtime has no such history
+                break
+            self._samples.append(HeadSample(time_s, past))
+        self._samples.append(sample := HeadSample(now_s, pose, continuous=last is not None))
+        return sample
+
+    def _locate(self, time_s: float) -> Pose | None:
+        session, location = self._session, self._location
+        session.calls.xrLocateSpace(
+            session.view, session.floor, self._clock.to_xr(time_s), location
+        )
+        return read_pose(location.pose) if location.location_flags & TRACKED == TRACKED else None
 
     def close(self) -> None:
         self._stopping = True

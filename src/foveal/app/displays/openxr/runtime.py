@@ -90,6 +90,6 @@ class Runtime:
         )
 
     def close(self) -> None:
-        # SteamVR on Linux never returns from this call; the process's end frees the instance.
+        # SteamVR on Linux is known to hang in this call; the process's end frees the instance.
         if not (sys.platform == "linux" and "SteamVR" in self.name):
             self.calls.xrDestroyInstance(self.instance)

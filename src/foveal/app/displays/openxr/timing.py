@@ -55,7 +55,7 @@ def _system_time() -> "ctypes.Array[ctypes.c_int64]":
     if sys.platform == "win32":
         ctypes.windll.kernel32.QueryPerformanceCounter(reading)
     else:
-        reading[:] = divmod(time.monotonic_ns(), 10**9)
+        reading[0], reading[1] = divmod(time.monotonic_ns(), 10**9)
     return reading
 
 
