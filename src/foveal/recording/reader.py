@@ -23,7 +23,7 @@ FORMATS = (
     "a Foveal session, an SGaze, EyeNavGS or SRanipal file, or CSV UTF-8 with columns such as "
     "time_s, gaze_x_deg, gaze_y_deg, head_yaw_deg and head_pitch_deg"
 )
-_IMPORTERS = [(module.recognises, module.read) for module in (sgaze, eyenavgs, sranipal, plain)]
+_IMPORTERS = [(module.recognises, module.read) for module in (eyenavgs, sranipal, plain, sgaze)]
 
 Result = TypeVar("Result")
 

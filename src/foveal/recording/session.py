@@ -104,7 +104,9 @@ class Session:
         """Its gaze data. Gaze counts as valid only while the scene was in plain view."""
         frames, head, gaze, objects, saliency = (self.streams[name] for name in RECORDING_STREAMS)
         origin_s, settings = self.origin_s, self.settings
-        notes = [] if settings["complete"] else ["The session is incomplete: it was never closed."]
+        notes = []
+        if not settings["complete"]:
+            notes.append("The session is incomplete: it was cut short, or is still being recorded.")
         if settings.get("scene_unseen"):
             notes.append("Its gaze is replayed from another scene, and unrelated to its objects.")
         rests = [Gaze(*details["gaze"]) for details in self.details("resting-gaze")]

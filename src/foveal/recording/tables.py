@@ -53,19 +53,15 @@ def top_lines(path: Path) -> list[str]:
 
 def _headers(lines: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:
     """Each way to read a line as the header: its number, the delimiter and the names."""
-    for (number, line), delimiter in itertools.product(enumerate(lines, 1), ",;\t|"):
-        yield (
-            number,
-            delimiter,
-            [_key(name) for name in next(csv.reader([line], delimiter=delimiter))],
-        )
+    for number, line in enumerate(lines, 1):
+        for delimiter in "" if _NUMBERS.fullmatch(line) else ",;\t|":
+            yield number, delimiter, list(map(_key, next(csv.reader([line], delimiter=delimiter))))
 
 
 def has_columns(lines: Sequence[str], columns: Collection[str]) -> bool:
     """Whether one of the `top_lines` is a header with all these columns."""
     keys = set(map(_key, columns))
-    likely = [line for line in lines if not _NUMBERS.fullmatch(line)]
-    return any(keys.issubset(names) for _, _, names in _headers(likely))
+    return any(keys.issubset(names) for _, _, names in _headers(lines))
 
 
 @dataclass(frozen=True)
@@ -135,7 +131,7 @@ class Table:
         marks = len(self.names) - 1
         empty = mark * marks
         lines = [line for line in body.split("\n") if line and line != empty]
-        if '"' in body or any(line.count(mark) != marks for line in lines):
+        if '"' in body or set(map(str.count, lines, itertools.repeat(mark))) != {marks}:
             return []
         if mark * 2 in body or f"{mark}\n" in body:
             gap, filled = mark * 2, f"{mark}nan{mark}"
@@ -219,7 +215,9 @@ def read_table(path: Path, columns: Collection[str]) -> Table:
     """
     wanted = {_key(column): column for column in columns}
     line, delimiter, names = max(
-        _headers(top_lines(path)), key=lambda header: len(wanted.keys() & header[2])
+        _headers(top_lines(path)),
+        key=lambda header: len(wanted.keys() & header[2]),
+        default=(0, ",", []),
     )
     if absent := [column for key, column in wanted.items() if key not in names]:
         raise FovealError(
@@ -232,7 +230,8 @@ def read_table(path: Path, columns: Collection[str]) -> Table:
 
 def read_headerless(path: Path, columns: Sequence[str], delimiter: str) -> Table:
     """A table that has these columns in this order, and no header."""
-    return Table(path, [_key(column) for column in columns], delimiter, 0, _whole_text(path))
+    body = _whole_text(path).replace(f"{delimiter}\n", "\n")  # keeps such lines on the fast path
+    return Table(path, [_key(column) for column in columns], delimiter, 0, body)
 
 
 def _cell(value: Any, missing: str) -> str:

@@ -33,7 +33,8 @@ def write_folder(
     folder.mkdir(parents=True, exist_ok=True)
     text = json.dumps(anonymous(settings), indent=2, ensure_ascii=False)
     (folder / "settings.json").write_text(text, encoding="utf-8")
-    for name, table in tables.items():
+    # recording.csv comes last, so that an interrupted export is not taken for a whole one.
+    for name, table in reversed(list(tables.items())):
         _write(folder / f"{name}.csv", table)
 
 

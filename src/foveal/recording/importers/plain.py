@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from foveal.core.errors import FovealError
 from foveal.core.gaze import MAX_GAZE_DEG, GazeSource
-from foveal.core.headset import EYE_HEIGHT_M, HEADSETS, headset_profile
+from foveal.core.headset import EYE_HEIGHT_M, headset_profile
 from foveal.core.recording import (
     GazeTrack,
     HeadTrack,
@@ -31,6 +32,11 @@ from foveal.recording.tables import Table, has_columns, read_table, top_lines
 _CLOCKS = {"time_s": 1, "time_ms": 1000}
 _SIGNALS = (columns.GAZE, columns.ORIENTATION, columns.ANGLES, columns.VELOCITY)
 _VERSION = "foveal_format"
+_NUMBERS = (
+    *chain(_CLOCKS, *_SIGNALS, columns.POSITION, columns.OBJECTS, columns.SGAZE),
+    *("gaze_valid", "gaze_arrival_s", "head_continuous", "saliency_arrival_s"),
+    *(_VERSION, "duration_s", "gaze_delay_ms", "foveated", "complete", *columns.RESTING),
+)
 
 
 def recognises(lines: Sequence[str]) -> bool:
@@ -79,14 +85,20 @@ class _Samples:
         return np.maximum.accumulate(np.where(np.isnan(arrival_s), self.time_s, arrival_s))
 
 
+def _clock(table: Table) -> str:
+    return next(name for name in _CLOCKS if name in table)
+
+
 def _times(table: Table) -> Array:
-    clock = next((name for name in _CLOCKS if name in table), "time_s")
-    time_s: Array = table.numbers(clock)[:, 0] / _CLOCKS[clock]
+    time_s: Array = table.numbers(_clock(table))[:, 0] / _CLOCKS[_clock(table)]
     return time_s
 
 
 def _read(path: Path) -> Table:
-    return read_table(path, ["time_ms" if has_columns(top_lines(path), ["time_ms"]) else "time_s"])
+    table = read_table(path, ["time_ms" if has_columns(top_lines(path), ["time_ms"]) else "time_s"])
+    # The table keeps what it has parsed, and one pass is far quicker than one for each track.
+    table.numbers(*(name for name in _NUMBERS if name in table), blanks=True)
+    return table
 
 
 def _head(table: Table, origin_s: float) -> tuple[HeadTrack, SGazeColumns | None] | None:
@@ -114,10 +126,8 @@ def _gaze(table: Table | None, origin_s: float, delay_ms: float) -> GazeTrack:
     if table is None or not any(name in table for name in columns.GAZE):
         return GazeTrack(np.empty(0), np.empty(0), np.empty((0, 2)), np.empty(0, bool))
     # With no column for validity, every row is a sample, and an empty one is a lost one.
-    clock = next(name for name in _CLOCKS if name in table)
-    samples = _Samples(
-        table, (*columns.GAZE, "gaze_valid" if "gaze_valid" in table else clock), origin_s
-    )
+    marker = "gaze_valid" if "gaze_valid" in table else _clock(table)
+    samples = _Samples(table, (*columns.GAZE, marker), origin_s)
     gaze_deg = samples.values(*columns.GAZE, default=np.nan)
     valid = (np.abs(gaze_deg) < MAX_GAZE_DEG).all(axis=1)
     valid &= samples.values("gaze_valid", default=1)[:, 0] != 0
@@ -125,13 +135,12 @@ def _gaze(table: Table | None, origin_s: float, delay_ms: float) -> GazeTrack:
     return GazeTrack(samples.time_s, arrival_s, np.nan_to_num(gaze_deg), valid, delay_ms)
 
 
-def _objects(table: Table | None, origin_s: float, sparse: bool) -> ObjectTrack | None:
+def _objects(table: Table | None, origin_s: float) -> ObjectTrack | None:
     if table is None or columns.OBJECTS[0] not in table:
         return None
-    clock = next(name for name in _CLOCKS if name in table)
-    samples = _Samples(
-        table, columns.OBJECTS[:3] if sparse else (clock, *columns.OBJECTS[:3]), origin_s
-    )
+    # An export writes zeros for no object, so an empty row there is another kind of sample.
+    marker = columns.OBJECTS[0] if _VERSION in table else _clock(table)
+    samples = _Samples(table, [marker], origin_s)
     objects = samples.values(*columns.OBJECTS, default=0).astype(np.float32)
     return ObjectTrack(samples.time_s, objects.reshape(-1, 3, 3))
 
@@ -194,21 +203,20 @@ def read(path: Path) -> Recording:
     version = about.number(_VERSION, 0, np.inf)
     if version > columns.CSV_VERSION:
         raise FovealError(f"{path} is CSV of a newer format, {version:g}. Upgrade Foveal.")
+    times_s = _times(tables["head"])
+    check_times(tables["head"], times_s)
     for name in () if version else ("participant", "source"):
         about.check_constant(name)
     source = about.text("source", "person").lower()
     if source not in tuple(GazeSource):
         raise FovealError(f"{path} has the source {source!r}. Write person, mouse or simulated.")
-    times_s = _times(tables["head"])
-    check_times(tables["head"], times_s)
     origin_s = 0.0 if version and abs(times_s[0]) < MAX_HOURS * 3600 else times_s[0]
     gaze = _gaze(tables.get("gaze"), origin_s, about.number("gaze_delay_ms", 0, 1000))
     moving = _head(tables["head"], origin_s)
     head, notes = (moving[0], ()) if moving else still_head(times_s - origin_s)
     headset = about.text("headset", "vive")
-    rest = (
-        HEADSETS.get(headset, HEADSETS["vive"]) if version else headset_profile(headset.lower())
-    ).resting_gaze
+    # An export names the runtime's own headset, and gives its resting gaze.
+    rest = Gaze() if version else headset_profile(headset.lower()).resting_gaze
     name = path.resolve().parent.name if folder else path.stem
     last_s = float(max([times_s[-1] - origin_s, *gaze.time_s[-1:]]))
     duration_s = about.number("duration_s", last_s, MAX_HOURS * 3600) if version else last_s
@@ -224,7 +232,7 @@ def read(path: Path) -> Recording:
         gaze=gaze,
         resting_gaze=Gaze(*map(about.number, columns.RESTING, rest, (45, 45))),
         source=GazeSource(source),
-        objects=_objects(tables.get("objects"), origin_s, sparse=bool(version)),
+        objects=_objects(tables.get("objects"), origin_s),
         saliency=_saliency(tables.get("saliency"), origin_s),
         sgaze_columns=moving[1] if moving else None,
         foveated=bool(about.number("foveated", 0, 1)),

@@ -24,7 +24,7 @@ _TEST_STARTS = ("14-06-16-873", "14-14-36-432", "14-44-02-371", "14-52-07-524")
 
 
 def recognises(lines: Sequence[str]) -> bool:
-    return bool(_ROW.fullmatch(next(filter(str.strip, lines), "")))
+    return any(map(_ROW.fullmatch, lines[:3]))
 
 
 def _scene(path: Path) -> str:
