@@ -44,7 +44,8 @@ def portrait(angles_deg=None, *, closed=False, scale=0.8, turn_deg=0, at=(320, 2
 
 
 def write_video(path, pictures, rate_hz=10):
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), rate_hz, (640, 480))
+    """Lossless, since a network calibrated on clean pictures has never seen JPEG's blocks."""
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"HFYU"), rate_hz, (640, 480))
     for picture in pictures:
         writer.write(picture)
     writer.release()

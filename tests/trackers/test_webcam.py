@@ -90,7 +90,7 @@ def calibrated(models, tmp_path_factory):
 
 def test_calibration_passes_on_other_targets_and_keeps_crops_only_where_asked(calibrated):
     assert calibrated.report["passed"]
-    assert calibrated.report["accuracy_deg"] < 10
+    assert calibrated.report["accuracy_deg"] < 6
     places = [(target["x_deg"], target["y_deg"]) for target in calibrated.report["targets"]]
     assert gaze_error_deg(places, (0, 0)).mean() > WebcamTracker.threshold_deg
     assert [path.name for path in profile_files("Grace")] == ["webcam.json"]
@@ -109,7 +109,7 @@ def test_calibration_without_a_face_says_so(foveal, models, tmp_path):
     assert profile_files("Nobody") == []
 
 
-def follow(display, size, options, enough):
+def follow(display, options, enough):
     """Each frame's tracker state and fovea, until there are `enough`. The fallback is `center`."""
 
     def activity(stage):
@@ -119,7 +119,9 @@ def follow(display, size, options, enough):
             frames.append((stage.tracker.state, *tick.fovea))
         return frames
 
-    with open_app(DisplayOptions(display, size=size), f"webcam:{options}") as app:
+    with open_app(DisplayOptions(display, size=(64, 64)), f"webcam:{options}") as app:
+        if display == "desktop":  # without the panel, the picture lies where it was calibrated
+            app.display.window.panel, app.display.window.panel_px = None, 0
         app.stage.predictor = TrackerPredictor(make_predictor("center", Gaze()))
         return app.run(activity(app.stage))
 
@@ -136,13 +138,13 @@ def test_a_video_moves_the_fovea_and_each_trouble_hands_it_over(calibrated, tmp_
     for picture in scenes.values():
         pictures += [looking(target, random) for _ in range(4)] + [picture] * 4
     options = f"video={write_video(tmp_path / 'v.avi', pictures, 5)},weights={calibrated.weights}"
-    frames = follow("headless", (64, 64), options, lambda frames: len(frames) > 7.5 * 90)
+    frames = follow("headless", options, lambda frames: len(frames) > 7.5 * 90)
     ends = [list(run)[-1] for _, run in itertools.groupby(frames, lambda frame: frame[0])]
     troubles = [end for end in ends if end[0] != "Tracking"]
     assert troubles == [(state, 0, 0) for state in (*scenes, "The video has ended")]
     foveae = [end[1:] for end in ends if end[0] == "Tracking"]
     assert len(foveae) == 4
-    assert gaze_error_deg(foveae, target).mean() < 10
+    assert gaze_error_deg(foveae, target).mean() < 7
 
 
 def follow_on_the_desktop(options):
@@ -150,14 +152,14 @@ def follow_on_the_desktop(options):
         x_deg = [0] + [x for _, x, _ in frames]
         return (min(x_deg) < -8 and max(x_deg) > 8) or (frames and "ended" in frames[-1][0])
 
-    return follow("desktop", (320, 320), options, both_ways_or_ended)
+    return follow("desktop", options, both_ways_or_ended)
 
 
 def test_a_video_moves_the_fovea_in_the_desktop_preview(calibrated, missing, tmp_path):
     random = np.random.default_rng(2)
     video = write_video(tmp_path / "v.avi", [looking((x, 0), random) for x in (-16, 16)] * 30, 1)
-    with virtual_screen(missing, (320, 320)) as screen:
-        options = f"video={video},weights={calibrated.weights},screen_in=17"
+    with virtual_screen(missing, (800, 600)) as screen:
+        options = f"video={video},weights={calibrated.weights},screen_in=20"
         frames, _ = screen.call(follow_on_the_desktop, options)
     assert frames[-1][0] == "Tracking"
     assert np.ptp([x for _, x, _ in frames]) > 16

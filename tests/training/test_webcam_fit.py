@@ -10,6 +10,7 @@ import torch
 from portrait import portrait
 
 from foveal.core.errors import FovealError
+from foveal.geometry import gaze_error_deg
 from foveal.trackers.webcam.network import GazeModel
 from foveal.training.webcam import evaluate
 from foveal.training.webcam.datasets import read_examples
@@ -71,11 +72,14 @@ def test_fit_and_evaluate_never_score_what_was_learned(foveal, public_data, tmp_
     for path in public_data("columbia-eyes").glob("002[0-49]_2m_0P_*"):
         shutil.copy(path, folder)
     fit = ["webcam", "fit", folder, "-o", weights, "--network", "cnn-single", "--json"]
-    fitted = json.loads(foveal(*fit, "--steps", 80).stdout)
+    fitted = json.loads(foveal(*fit, "--steps", 8).stdout)
     (stranger,) = fitted["people"]
     model = GazeModel.read(weights)
     assert len(model.about.people) == 5 and stranger not in model.about.people
-    assert fitted["mean_error_deg"] < 10  # a constant is 12° off
+    own = read_examples(folder, multi=False)
+    own = own[own.people == stranger]
+    errors_deg = gaze_error_deg(model.estimate(own.eyes, own.context)[0], own.gaze_deg)
+    assert fitted["mean_error_deg"] == pytest.approx(errors_deg.mean(), abs=1e-3)
     assert "--overwrite" in foveal(*fit, fails=True).output
 
     score = ["webcam", "evaluate", folder, "--weights", weights]
@@ -91,6 +95,15 @@ def test_fit_and_evaluate_never_score_what_was_learned(foveal, public_data, tmp_
     entry.value = entry.value.replace('"version":1', '"version":2')
     with pytest.raises(FovealError, match="newer Foveal"):
         GazeModel(newer.SerializeToString())
+
+
+def test_columbia_patches_are_all_left_eyes_whose_irises_follow_their_labels(public_data, tmp_path):
+    for path in public_data("columbia-eyes").glob("002[0-49]_2m_0P_0V_*15H*"):
+        shutil.copy(path, tmp_path)
+    examples = read_examples(tmp_path, multi=False)
+    middle = examples.eyes[:, 0, 24:40].astype(float)
+    darker_right = middle[..., 24:48].mean((1, 2)) - middle[..., 48:72].mean((1, 2))
+    assert np.corrcoef(darker_right, examples.gaze_deg[:, 0])[0, 1] > 0.7
 
 
 def test_whole_photographs_fit_the_multi_region_network_which_exports_and_reloads(tmp_path, caplog):

@@ -31,9 +31,9 @@ class WebcamTracker:
 
     name = "webcam"
     source = GazeSource.PERSON
-    # In the virtual camera's degrees, three or more to a real one: well inside the paper's fovea,
+    # In the virtual camera's degrees, three or more to a real one: half of the paper's fovea,
     # and out of reach of a network that always gives the centre.
-    threshold_deg = 12.0
+    threshold_deg = 10.0
 
     def __init__(
         self,
