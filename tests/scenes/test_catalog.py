@@ -1,5 +1,7 @@
+import gc
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +28,20 @@ def test_a_scene_is_built_once(tmp_path, monkeypatch):
     assert (cached.digest, cached.starts) == (built.digest, built.starts)
     assert cached.scenery.lighting == built.scenery.lighting
     np.testing.assert_array_equal(cached.solids.columns, built.solids.columns)
+
+
+def test_a_scene_is_freed_without_the_collector_which_the_frame_loop_freezes():
+    gc.disable()
+    try:
+        for _ in ("built", "cached"):
+            world = World(load_scene("warehouse", seed=41), 0)
+            world.nearest(1, STANDING, HEADSETS["vive"].eyes)
+            mesh = world.scene.scenery.models[0].levels[0].meshes[0]
+            kept = [weakref.ref(array) for array in (mesh.positions, world.scene.solids.columns)]
+            del world, mesh
+            assert all(array() is None for array in kept)
+    finally:
+        gc.enable()
 
 
 def test_no_change_is_served_stale(tmp_path, monkeypatch):
@@ -83,7 +99,7 @@ def test_a_built_in_world_lends_its_starts_and_light(tmp_path):
     [
         ("strats = []", "strats: no such key"),
         ("[light]\nsun_colour = '#ffffff'", "light.sun_colour: no such key"),
-        ("[light]\nzenith = 'blue'", "light.zenith"),
+        ("[light]\nzenith = 'blue'", "light.zenith: 'blue' is not a colour"),
         ("format = 2", "upgrade it to read 2"),
         ("world = 'forest'", "either world"),
         ("scale = 1000", "past the limit of 5000 m"),

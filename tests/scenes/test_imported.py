@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from gltf_files import Gltf
+from gltf_files import Gltf, data_uri, png
 from places import FLOOR, STANDING, save_blocks, yard
 
 from foveal.core.errors import FovealError
@@ -76,6 +76,16 @@ def test_a_wide_land_is_surveyed_round_the_starts(tmp_path):
 def test_a_file_with_starts_but_no_floor_keeps_its_place_and_gets_one(tmp_path):
     scene = load_scene(yard(tmp_path, blocks=[((5, 0, -5), (1, 4, 1))]))
     assert [scene.ground.room_m(*at) > 0 for at in ((5, -5), (0, 0))] == [0, 1]
+
+
+@pytest.mark.parametrize(("alphas", "walkable"), [((255, 0), True), ((255, 255), False)])
+def test_low_cut_out_plants_are_walked_through_but_a_solid_mask_is_not(tmp_path, alphas, walkable):
+    file = Gltf([(-2, 0, -3), (2, 0, -3), (0, 0.6, -3)])
+    file.attribute("TEXCOORD_0", [(0, 0), (0.4, 0), (0, 1)])
+    file.texture(data_uri(png(np.uint8([[(0, 99, 0, a) for a in alphas]]))), alphaMode="MASK")
+    path = yard(tmp_path)
+    file.save(tmp_path / "yard.glb")
+    assert (load_scene(path).ground.room_m(0, -3) > 0) == walkable
 
 
 def test_too_much_surface_is_refused(tmp_path):

@@ -24,45 +24,50 @@ def _path(key: str) -> Path:
     return cache_folder() / "scenes" / f"{key}.npz"
 
 
-def _flatten(root: object) -> dict[str, Array]:
-    """Arrays by name, and `nodes`: each dataclass once, after all that it refers to."""
-    arrays: dict[str, Array] = {}
-    nodes: list[tuple[str, str, dict[str, Any]]] = []
-    seen: dict[int, dict[str, Any]] = {}
+class _Flattened:
+    """A tree's arrays by name, and `nodes`: each dataclass once, after all that it refers to."""
 
-    def refer(value: Any) -> Any:
+    def __init__(self, root: object) -> None:
+        self.arrays: dict[str, Array] = {}
+        self._nodes: list[tuple[str, str, dict[str, Any]]] = []
+        self._numbers: dict[int, int] = {}
+        self._refer(root)
+        self.arrays["nodes"] = np.frombuffer(json.dumps(self._nodes).encode(), np.uint8)
+
+    def _refer(self, value: Any) -> Any:
         if isinstance(value, tuple):
-            return [refer(item) for item in value]
+            return [self._refer(item) for item in value]
         if isinstance(value, np.ndarray):
-            arrays[f"a{id(value)}"] = value
+            self.arrays[f"a{id(value)}"] = value
             return {"array": f"a{id(value)}"}
-        if dataclasses.is_dataclass(value):
-            if id(value) not in seen:
-                fields = {f.name: refer(getattr(value, f.name)) for f in dataclasses.fields(value)}
-                nodes.append((type(value).__module__, type(value).__name__, fields))
-                seen[id(value)] = {"node": len(nodes) - 1}
-            return seen[id(value)]
-        return value.item() if isinstance(value, np.generic) else value
+        if not dataclasses.is_dataclass(value):
+            return value.item() if isinstance(value, np.generic) else value
+        if id(value) not in self._numbers:
+            fields = {
+                f.name: self._refer(getattr(value, f.name)) for f in dataclasses.fields(value)
+            }
+            self._numbers[id(value)] = len(self._nodes)
+            self._nodes.append((type(value).__module__, type(value).__name__, fields))
+        return {"node": self._numbers[id(value)]}
 
-    refer(root)
-    return arrays | {"nodes": np.frombuffer(json.dumps(nodes).encode(), np.uint8)}
+
+def _resolve(value: Any, arrays: dict[str, Array], built: list[Any]) -> Any:
+    if isinstance(value, list):
+        return tuple(_resolve(item, arrays, built) for item in value)
+    if isinstance(value, dict):
+        return arrays[value["array"]] if "array" in value else built[value["node"]]
+    return value
 
 
 def _rebuild(arrays: dict[str, Array]) -> Any:
     built: list[Any] = []
-
-    def resolve(value: Any) -> Any:
-        if isinstance(value, list):
-            return tuple(map(resolve, value))
-        if isinstance(value, dict):
-            return arrays[value["array"]] if "array" in value else built[value["node"]]
-        return value
-
     for module, name, fields in json.loads(arrays["nodes"].tobytes()):
         kind = getattr(sys.modules[module], name)
         if not (module.startswith("foveal.") and dataclasses.is_dataclass(kind) and callable(kind)):
             raise ValueError(f"{module}.{name} is not one of Foveal's data types")
-        built.append(kind(**{field: resolve(value) for field, value in fields.items()}))
+        built.append(
+            kind(**{field: _resolve(value, arrays, built) for field, value in fields.items()})
+        )
     return built[-1]
 
 
@@ -89,7 +94,7 @@ def store(key: str, root: object) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with part.open("wb") as file:
-            np.savez(file, allow_pickle=False, **_flatten(root))
+            np.savez(file, allow_pickle=False, **_Flattened(root).arrays)
         part.replace(path)
     except OSError as error:
         log.warning("The scene was not cached, so it will be generated again: %s", error)

@@ -1,5 +1,6 @@
 """The schema of a scene file."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
@@ -10,8 +11,15 @@ from foveal.core.toml import Table
 FORMAT = 1
 MAX_ANIMALS = 500
 
+
+def _hex_color(text: str) -> str:
+    if not re.fullmatch("#[0-9a-fA-F]{6}", text):
+        raise ValueError(f"'{text}' is not a colour; write red, green and blue as in \"#ffe6c0\"")
+    return text
+
+
 Metres = Annotated[float, Field(ge=-10_000, le=10_000)]
-Color = Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]
+Color = Annotated[str, AfterValidator(_hex_color)]
 Strength = Annotated[float, Field(ge=0, le=100)]
 # A path that was typed on Windows works on other systems too.
 File = Annotated[str, Field(min_length=1), AfterValidator(lambda path: path.replace("\\", "/"))]

@@ -41,13 +41,20 @@ def facing(triangles: Array) -> Array:
     return np.cross(b - a, c - a)
 
 
+def _leafy(material: Material) -> bool:
+    """Whether much of it is cut out. Exporters also mark solid walls and floors as cut-outs."""
+    if material.alpha_cutoff is None or material.texture is None:
+        return False
+    return bool(np.mean(material.texture[..., 3] < material.alpha_cutoff * 255) > 0.1)
+
+
 def _find_floor(parts: list[tuple[Material, Array]], solids: Solids) -> Array:
     """In each cell, the lowest surface that faces up and has no other close above it; or inf."""
     cells, heights = [np.empty(0, np.intp)], [np.empty(0, "f4")]
-    for material, triangles in parts:
-        level = triangles[normalized(facing(triangles))[:, 1] > 0.6]
+    for triangles in (triangles for material, triangles in parts if not _leafy(material)):
+        level = triangles[normalized(facing(triangles))[:, 1] > 0.6, :, :3]
         for points in spread(level, CELL_M * 0.6):
-            x, y, z = points[opaque(material, points[:, 3:]), :3].T
+            x, y, z = points.T
             cells.append(solids.cells(x, z))
             heights.append(y)
     cell, height = np.concatenate(cells), np.concatenate(heights)
@@ -64,7 +71,7 @@ def _fill(parts: list[tuple[Material, Array]], solids: Solids) -> Array:
     """Set the bits of `solids`, and return the cells in which something bars the way."""
     barred = np.zeros(solids.floor_m.size, bool)
     for material, triangles in parts:
-        leafy = material.alpha_cutoff is not None
+        leafy = _leafy(material)
         lowest = triangles[np.arange(len(triangles)), triangles[..., 1].argmin(1)]
         ground_m = solids.floor_m.take(solids.cells(lowest[:, 0], lowest[:, 2]))
         triangles = triangles[lowest[:, 1] < ground_m + REACH_M]
@@ -81,7 +88,7 @@ def _fill(parts: list[tuple[Material, Array]], solids: Solids) -> Array:
             # Low layers are thinner than the gaps between points, so each point fills its share.
             low, high = (layers(above_m[kept] + side * spacing_m / 2) for side in (-1, 1))
             np.bitwise_or.at(solids.columns.ravel(), cells[kept], (2 << high) - (1 << low))
-            low_m = LOW_PLANTS_M if material.foliage else STEP_UP_M
+            low_m = LOW_PLANTS_M if leafy else STEP_UP_M
             barred[cells[(above_m > low_m) & (above_m < HEADROOM_M)]] = True
     return barred.reshape(solids.floor_m.shape)
 

@@ -87,7 +87,7 @@ def test_no_animal_enters_an_obstacle_or_the_water_in_ten_minutes(seed, name):
     herds = World(scene, seed).herds
     rows = np.array([herds.instances(time_s).rows for time_s in np.arange(0, 600, 1.0)])
     reach_m = rows[0, :, 3] * [h.species.reach_m for h in scene.herds for _ in range(h.count)]
-    assert (KDTree(obstacles(scene)).query(rows[..., [0, 2]])[0] >= reach_m).all()
+    assert 0 <= (KDTree(obstacles(scene)).query(rows[..., [0, 2]])[0] - reach_m).min() < 1
     assert rows[..., 1].min() > WATER_M.get(name, -1e-6)
     assert np.linalg.norm(np.diff(rows[..., :3], axis=0), axis=2).sum(0).min() > 30
 

@@ -1,6 +1,5 @@
 """Loading scenes, stepping their animals, how many are in view, and changing between them."""
 
-import gc
 import math
 import os
 import tempfile
@@ -102,7 +101,6 @@ def _changes(names: Sequence[str], rounds: int) -> dict[str, list[float]]:
                     Shot(world.scene.scenery, world.movers(0, head, Controls()), 0, *view), [target]
                 )
                 gl.finish()
-            gc.collect()
             figures["memory_mb"].append(round(psutil.Process().memory_info().rss / 1e6))
             figures["gl_objects"].append(count_gl_objects())
     target.release()

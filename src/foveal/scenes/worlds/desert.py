@@ -210,6 +210,7 @@ def build(layout: Layout) -> None:
     phase = np.arange(512) / 512 * 2 * np.pi * 16 + 2.6 * noise(rng, 512, 3, 0.1, stretch=1.6)
     ripples = np.sin(phase + 0.6 * np.sin(phase)) * (0.15 + 0.05 * noise(rng, 512, 2))
     terrain.finish(
+        layout,
         colors,
         surfaces.strewn(rng, 1 + ripples + 0.06 * noise(rng, 512, 90, 2), 120, 0.008, 0.007),
         3.2,

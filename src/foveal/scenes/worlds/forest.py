@@ -121,7 +121,10 @@ def build(layout: Layout) -> None:
     terrain.darken(np.concatenate([near, bushes, rocks, stones]), 1.7)
     terrain.darken(CABIN, 6)
     terrain.finish(
-        colors, surfaces.strewn(rng, 1 + 0.16 * noise(rng, 512, 30, 2), 5000, 0.022, 0.008), 2.2
+        layout,
+        colors,
+        surfaces.strewn(rng, 1 + 0.16 * noise(rng, 512, 30, 2), 5000, 0.022, 0.008),
+        2.2,
     )
     pool(layout, POND, 11, WATER_M, "#1c3f38")
 

@@ -257,4 +257,4 @@ def build(layout: Layout) -> None:
         colors, "#33221a", (np.abs(depth_m - 0.9) < 0.09) | (np.abs(radius_m - 2.9) < 0.1) | star
     )
     terrain.darken([*COLUMNS, *BENCHES, *PLANTS, *VASES], 1.0, 0.35)
-    terrain.finish(colors * light[..., None], _parquet(rng), 2.0, 0.3)
+    terrain.finish(layout, colors * light[..., None], _parquet(rng), 2.0, 0.3)

@@ -130,7 +130,10 @@ def build(layout: Layout) -> None:
     terrain.darken(np.concatenate([palms, bushes]), 1.3, 0.35)
     terrain.darken((*HUTS, LIGHTHOUSE), 3.6)
     terrain.finish(
-        colors, surfaces.strewn(rng, 1 + 0.15 * noise(rng, 512, 30, 2.2), 600, 0.009, 0.006), 2.4
+        layout,
+        colors,
+        surfaces.strewn(rng, 1 + 0.15 * noise(rng, 512, 30, 2.2), 600, 0.009, 0.006),
+        2.4,
     )
     _sea(layout, terrain.height)
 

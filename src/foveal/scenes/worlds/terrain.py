@@ -45,7 +45,7 @@ class Terrain:
     def __init__(
         self, layout: Layout, shape: Field, water_m: float = -np.inf, axis_m: Array = AXIS_M
     ) -> None:
-        self._layout, self._grid_m, self._water_m = layout, axis_m, water_m
+        self._grid_m, self._water_m = axis_m, water_m
         self._nodes = stack(axis_m, shape(*np.meshgrid(axis_m, axis_m)), axis_m[:, None])
         self._shares = np.linspace(0, 1, len(axis_m))
         self._axis = np.interp((np.arange(MAP_PX) + 0.5) / MAP_PX, self._shares, axis_m)
@@ -84,12 +84,14 @@ class Terrain:
         """Shade the ground where something keeps the sky's light off it."""
         self._light *= 1 - by * self.blot(spots, radius_m)
 
-    def finish(self, colors: Array, detail: Array, detail_m: float, gloss: float = 0) -> None:
+    def finish(
+        self, layout: Layout, colors: Array, detail: Array, detail_m: float, gloss: float = 0
+    ) -> None:
         """Add the ground, painted with `colors`, under a detail map that is `detail_m` wide."""
         repeat = float((len(self._grid_m) - 1) * np.diff(self._grid_m).min() / detail_m)
         material = Material(texture(colors, self._light), "clamp", detail, repeat, gloss=gloss)
         uvs = stack(self._shares[:, None], self._shares)
-        self._layout.add_passable(
+        layout.add_passable(
             "ground", [above(sheet(self._nodes.swapaxes(0, 1), material, uvs), self._water_m)]
         )
 

@@ -309,6 +309,7 @@ def build(layout: Layout) -> None:
         np.concatenate([np.add(spots, (0, -0.8)), np.add(spots, (0, 0.8)), CRATES, DRUMS]), 1.5, 0.4
     )
     terrain.finish(
+        layout,
         colors * (light * (1 - 0.3 * joints))[..., None],
         detail(1 + 0.09 * noise(rng, 512, 25, 2.3)),
         2.0,
