@@ -110,6 +110,24 @@ def test_any_size_both_eyes_and_the_pictures_place_on_the_monitor(screen):
     assert pixels[1:].tolist() == [[255, 0, 0], [255, 0, 0], [0, 0, 255]]
 
 
+def client_coarse():
+    noise = np.random.default_rng(0).integers(0, 256, (720, 720, 4), np.uint8)
+    with closing(User(size=(720, 720))) as user:
+        contrasts = []
+        for coarse in (False, True):
+            user.display.window.coarse = coarse
+            for _ in range(3):
+                user.display.begin_frame()
+                user.display.end_frame(lambda targets: targets[0].texture.write(noise))
+            contrasts.append(user.screen.picture(user.window)[100:600, 300:800].std())
+        return contrasts
+
+
+def test_a_coarse_window_averages_away_the_detail_that_would_show_the_fovea(screen):
+    (sharp, coarse), _ = screen.call(client_coarse)
+    assert sharp > 70 and coarse < 7
+
+
 def client_slow():
     logging.basicConfig(level=logging.INFO)
     seen = []

@@ -22,7 +22,7 @@ from foveal.render.target import Target
 USUAL_PICTURE = (1200, 760)
 PANEL_WIDTH = 340
 MIN_SIZE = (PANEL_WIDTH + 160, 240)
-COARSE_PX = 96
+COARSE_PX = (512, 256, 128, 64)  # halving averages; one big step would alias, and show the fovea
 KEPT_FRAMES = 256
 
 GL_READ_FRAMEBUFFER = 0x8CA8
@@ -104,7 +104,7 @@ class Window:
         self.gl = moderngl.get_context()
         self._bind = ctypes.CFUNCTYPE(None, *[ctypes.c_uint] * 2)(load("glBindFramebuffer"))
         self._blit = ctypes.CFUNCTYPE(None, *[ctypes.c_int] * 10)(load("glBlitFramebuffer"))
-        self._thumbnail = Target.create(self.gl, (COARSE_PX, COARSE_PX))
+        self._halves = [Target.create(self.gl, (px, px)).framebuffer for px in COARSE_PX]
         self._windowed: tuple[int, int, int, int] | None = None
         self.panel: Callable[[], None] | None = None
         self.panel_px = 0
@@ -219,9 +219,9 @@ class Window:
         for target, (left, top, width, height) in zip(targets, boxes, strict=True):
             self.gl.disable_direct(GL_FRAMEBUFFER_SRGB)
             source = target.framebuffer
-            if self.coarse:
-                self._copy(source, self._thumbnail.framebuffer, 0, 0, COARSE_PX, COARSE_PX)
-                source = self._thumbnail.framebuffer
+            for half in self._halves if self.coarse else ():
+                self._copy(source, half, 0, 0, *half.size)
+                source = half
             if target.linear:
                 self.gl.enable_direct(GL_FRAMEBUFFER_SRGB)
             self._copy(source, self.gl.screen, left, self.size[1] - top - height, width, height)

@@ -93,9 +93,12 @@ class History:
             self._valid += sum(sample.valid for sample in tick.gaze_samples)
         elif self.gaze and abs(now_s - self.gaze.arrival_s) > STALE_S:
             self.gaze = None
-        self._arrivals.append((now_s, self._samples, self._valid))
-        while not 0 <= now_s - self._arrivals[0][0] <= GAZE_SPAN_S:  # a replay may jump back
-            self._arrivals.popleft()
+        arrivals = self._arrivals
+        if arrivals and now_s < arrivals[-1][0]:  # a replay has jumped back
+            arrivals.clear()
+        arrivals.append((now_s, self._samples, self._valid))
+        while len(arrivals) > 2 and now_s - arrivals[0][0] > GAZE_SPAN_S:
+            arrivals.popleft()
         if self.gaze:
             chord = math.dist(tick.fovea.direction(), self.gaze.gaze.direction())
             self.error_deg.add(math.degrees(2 * math.asin(chord / 2)))
