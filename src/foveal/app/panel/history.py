@@ -49,7 +49,7 @@ class Trace:
     def lately(self) -> float:
         """The median of the newest values, which a loading pause does not move."""
         newest = self.values.take(range(max(0, self.count - LATELY), self.count), mode="wrap")
-        return statistics.median(newest.tolist() or [0.0])
+        return float(statistics.median(newest.tolist() or [0]))
 
 
 class History:

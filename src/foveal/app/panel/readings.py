@@ -52,10 +52,11 @@ def tracker(stage: Stage, history: History, pictures: Pictures) -> None:
     elif source:
         fact("Samples", "none are arriving", ALARM)
     crops = getattr(source, "pictures", {})
+    room, gap = imgui.get_content_region_avail().x, imgui.get_style().item_spacing.x
     for index, (title, crop) in enumerate(crops.items()):
         if index:
             imgui.same_line()
-        pictures.show(title, crop, 6 * imgui.get_font_size())
+        pictures.show(title, crop, (room + gap) / len(crops) - gap)
 
 
 def gaze(stage: Stage, history: History, pictures: Pictures) -> None:
@@ -64,8 +65,9 @@ def gaze(stage: Stage, history: History, pictures: Pictures) -> None:
     tracker(stage, history, pictures)
     if state := getattr(stage.predictor, "gaze_state", ""):
         fact("Fovea", state, ALARM if state == "lost" else TEXT)
-    fact("Error", f"{history.error_deg.mean():.1f}° from fovea to gaze")
-    _plot("error", history.error_deg, ERROR_TOP_DEG, "°", GAZE)
+    if history.error_deg.count:
+        fact("Error", f"{history.error_deg.mean():.1f}° from fovea to gaze")
+        _plot("error", history.error_deg, ERROR_TOP_DEG, "°", GAZE)
 
 
 def saliency(stage: Stage, history: History, pictures: Pictures) -> None:
