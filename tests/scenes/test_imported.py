@@ -85,7 +85,7 @@ def test_low_cut_out_plants_are_walked_through_but_a_solid_mask_is_not(tmp_path,
     file.texture(data_uri(png(np.uint8([[(0, 99, 0, a) for a in alphas]]))), alphaMode="MASK")
     path = yard(tmp_path)
     file.save(tmp_path / "yard.glb")
-    assert (load_scene(path).ground.room_m(0, -3) > 0) == walkable
+    assert (load_scene(path).ground.room_m(0, -3) > 0.25) == walkable
 
 
 def test_too_much_surface_is_refused(tmp_path):
