@@ -1,4 +1,4 @@
-"""An hour's frames at a tiny eye size, with recording, scene changes and tracker drop-outs."""
+"""An hour's frames of one tiny eye, with recording, scene changes and tracker drop-outs."""
 
 import gc
 import tempfile
@@ -14,6 +14,7 @@ from tqdm import tqdm
 from foveal.app.bench._tour import SCENES, Tour
 from foveal.app.displays.headless import STEP_S, HeadlessDisplay
 from foveal.app.launch import open_app
+from foveal.core.foveation import foveation_preset
 from foveal.core.gaze import GazeSample
 from foveal.core.headset import HEADSETS
 from foveal.core.tick import Activity
@@ -75,15 +76,16 @@ def measure(recording: Path | None, quick: bool) -> dict[str, Any]:
     tour = Tour(recording)
     scenes = SCENES[: 1 if quick else None]
     frames_each = 5 if quick else round(3600 / STEP_S / ROUNDS / len(scenes))
+    tiny = HEADSETS["vive"].resized((16, 16))
     # The minute of head movement runs forwards and backwards, so that it never jumps.
     display = HeadlessDisplay(
-        HEADSETS["vive"].resized((16, 16)), lambda time_s: tour.head(abs(time_s % 120 - 60))
+        replace(tiny, eyes=tiny.eyes[:1]), lambda time_s: tour.head(abs(time_s % 120 - 60))
     )
     with tempfile.TemporaryDirectory() as folder:
         with open_app(display, "simulated") as app:
             stage = app.stage
             stage.correct = _dropping_out
-            stage.use(Condition("tracker"))
+            stage.use(Condition("tracker", foveation_preset("paper", blend_deg=7.0)))
             path = stage.start_recording(Path(folder), "soak").path
             result = app.run(_soak(stage, scenes, frames_each)) or {}
         session = read_recording(path)
