@@ -13,7 +13,7 @@ def test_the_built_in_studies_are_the_papers():
     dgaze, sgaze = (paper.condition(name) for name in paper.design.pairs[0])
     assert (dgaze.predictor, sgaze.predictor) == ("dgaze", "sgaze")
     assert dgaze.horizon_ms == sgaze.horizon_ms is not None
-    assert dgaze.foveation == sgaze.foveation
+    assert dgaze.foveation == sgaze.foveation == PRESETS["paper"]
     assert (dgaze.foveation.fovea_deg, dgaze.foveation.blend_px) == (20, 60)
     assert (paper.design.scene_count, len(paper.design.scenes), paper.design.interval_s) == (
         3,

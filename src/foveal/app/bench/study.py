@@ -12,6 +12,7 @@ import numpy as np
 
 from foveal.app.displays.display import DisplayOptions
 from foveal.app.sitting import open_sitting
+from foveal.core.tick import Activity
 from foveal.study.observer import answers_alone
 from foveal.study.store import Store
 from foveal.study.study import Study, load_study
@@ -26,7 +27,7 @@ def _interval_frames(study: Study, folder: Path) -> dict[str, Any]:
     with open_sitting(study, Store(folder), "bench", {}, options, simulated=True) as sitting:
         app, activity = sitting.app, sitting.activity
 
-        def timed() -> Any:
+        def timed() -> Activity[None]:
             next(activity)
             before_s = time.perf_counter()
             while not sitting.progress.finished:
@@ -59,7 +60,7 @@ def _report(study: Study, folder: Path, participants: int) -> dict[str, Any]:
     """The whole command, from the start of Python to the page and the table."""
     rng = random.Random(0)
     people = [
-        answers_alone(study.design, number, lambda *_: rng.randrange(2))
+        answers_alone(study.written, number, lambda *_: rng.randrange(2))
         for number in range(1, participants + 1)
     ]
     Store(folder).enrol(lambda _: people)
@@ -75,13 +76,12 @@ def _report(study: Study, folder: Path, participants: int) -> dict[str, Any]:
 
 
 def measure(recording: Path | None, quick: bool) -> dict[str, Any]:
-    size, interval_s = ((32, 32), 0.1) if quick else ((540, 600), 0.75)
+    size, interval_s = ((32, 32), 0.1) if quick else ((360, 400), 0.5)
     study = load_study("paper", interval_s=interval_s, eye_size=size)
     if quick:
-        design = study.design.model_copy(
-            update={"scenes": ("forest",), "scenes_per_participant": 1}
-        )
-        study = Study(design, design, study.path)
+        one = {"scenes": ("forest",), "scenes_per_participant": 1}
+        written, design = (each.model_copy(update=one) for each in (study.written, study.design))
+        study = Study(written, design, study.path)
     with tempfile.TemporaryDirectory() as folder:
         return {
             "interval_frames": _interval_frames(study, Path(folder, "frames")),
