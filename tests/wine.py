@@ -31,6 +31,7 @@ def windows_python(missing, folder):
         environment = screen.environment() | {
             "WINEPREFIX": str(ROOT / "prefix"),
             "WINEDEBUG": "-all",
+            "PYGLFW_LIBRARY": "",  # importing imgui_bundle in this process points it at Linux's
             "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml=",
             "WINEPATH": windows_paths(ROOT / "python" / "Library" / "bin"),
             "PYTHONPATH": windows_paths(folder / "wheel", ROOT / "site"),
