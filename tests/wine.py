@@ -40,7 +40,7 @@ def windows_python(missing, folder):
 
         def python(*arguments):
             command = ["wine", ROOT / "python" / "python.exe", *map(str, arguments)]
-            pipes = {"input": "", "capture_output": True, "encoding": "utf-8"}
+            pipes = {"input": "", "capture_output": True, "encoding": "utf-8", "errors": "replace"}
             done = subprocess.run(command, env=environment, cwd=folder, timeout=LIMIT_S, **pipes)
             assert done.returncode == 0, done.stderr
             return done.stdout
