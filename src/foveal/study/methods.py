@@ -61,7 +61,8 @@ def methods_paragraph(
     marked = sum(bool(attempt.marked) for person in included for attempt in person.attempts)
     limit = f"missed over {100 * design.limits.missed_frames:g}% of its frames"
     if setup.tracker or design.trackers:
-        sentences.append(f"The eye tracker ({setup.tracker or design.trackers[0]}) was calibrated.")
+        tracker = "simulated" if setup.simulated else setup.tracker or design.trackers[0]
+        sentences.append(f"The eye tracker ({tracker}) was calibrated.")
         limit += f" or lacked gaze in over {100 * design.limits.tracker_loss:g}%"
     sentences.append(
         f"A trial was left out, and repeated once, if an interval {limit} ({marked} trials)."
