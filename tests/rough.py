@@ -25,7 +25,7 @@ def rough_recording(seed=0):
     positions[300:] += 2
     positions[400:404] = np.nan
     kept = (random.random(len(time_s)) < 0.7) & ~((time_s > 2) & (time_s < 2.4))
-    kept[300] = True
+    time_s[0], kept[[0, 300]] = 0, True
     continuous = np.arange(len(time_s)) != 300
     gaze_deg = gaze.gaze_deg.copy()
     gaze_deg[100:103] = np.nan

@@ -33,9 +33,9 @@ def recall_squares(predicted_deg: Array, true_deg: Array) -> Array:
     """The authors' own recall: regions of ±15° and ±20° on each axis, with areas on the screen."""
 
     def edges(centre_deg: Array, radius_deg: float) -> Array:
-        return np.tan(
-            np.radians(np.clip([centre_deg - radius_deg, centre_deg + radius_deg], -89, 89))
-        )
+        both_deg = np.clip([centre_deg - radius_deg, centre_deg + radius_deg], -89, 89)
+        tangents: Array = np.tan(np.radians(both_deg))
+        return tangents
 
     true, predicted = edges(true_deg, TRUE_RADIUS_DEG), edges(predicted_deg, PREDICTED_RADIUS_DEG)
     covered = np.minimum(true[1], predicted[1]) - np.maximum(true[0], predicted[0])

@@ -20,23 +20,44 @@ UNIT_DEG = 10.0
 MEMORY_STRIDE = 4
 
 _KEPT = np.exp(-1 / (SPANS_S * GRID_HZ))
-_MOTION = ["turn_x", "turn_y", "slow_turn_x", "slow_turn_y", "travel_x", "travel_y", "travel_z"]
+_HEAD = [
+    "turn_x",
+    "turn_y",
+    "travel_x",
+    "travel_y",
+    "travel_z",
+    "slow_x",
+    "slow_y",
+    "push_x",
+    "push_y",
+]
+_EYES = ["gaze_step_x", "gaze_step_y", "drift_x", "drift_y", "saccade"]
 _OBJECTS = ["object_x", "object_y"] * 3 + ["object_seen"] * 3 + ["object_near"] * 3
+# Keeps the averages of a still head from fading into denormal numbers, which are slow.
+_TRACE = 1e-9
 
 
 def glance_columns(with_gaze: bool) -> list[str]:
     """What each input is. Those that end in `_x` change sign in a mirror."""
-    motion = _MOTION + ["gaze_step_x", "gaze_step_y"] * with_gaze
     present = [*_OBJECTS, "side_x", "has_pose"] + ["gaze_age", "gaze_x", "gaze_y"] * with_gaze
-    return motion * len(SPANS_S) + present
+    return (_HEAD + _EYES * with_gaze) * len(SPANS_S) + present
 
 
-def _motion(velocity: Any, travel: Any) -> list[Any]:
+def _soft(value: Any, knee: float) -> Any:
+    """From -1 to 1, and steepest within ±`knee`: small movements are not drowned by large ones."""
+    return value / (knee * knee + value * value) ** 0.5
+
+
+def _head(velocity: Any, before: Any, travel: Any) -> list[Any]:
     """The signals to average, by components that are floats or arrays."""
-    # The trace of speed keeps the averages of a still head from fading into slow denormals.
-    x, y = velocity[0] / 30 + 1e-9, velocity[1] / 30 + 1e-9
-    slow_x, slow_y = x / (0.25 + x * x) ** 0.5, y / (0.25 + y * y) ** 0.5
-    return [x, y, slow_x, slow_y, travel[0] * 5 + 1e-9, travel[1] * 5 + 1e-9, travel[2] * 5 + 1e-9]
+    x, y = velocity
+    turn = [x / 30, y / 30, travel[0] * 5, travel[1] * 5, travel[2] * 5, _soft(x, 15), _soft(y, 15)]
+    return [*turn, _soft(x - before[0], 0.5), _soft(y - before[1], 0.5)]
+
+
+def _eyes(gaze: Any, before: Any) -> list[Any]:
+    x, y = gaze[0] - before[0], gaze[1] - before[1]
+    return [x, y, _soft(x, 0.3), _soft(y, 0.3), _soft(x * x + y * y, 2)]
 
 
 def _present(has_pose: Any, objects: Any, origin: Gaze) -> list[Any]:
@@ -64,24 +85,25 @@ class GlanceStream:
     def __init__(self, resting_gaze: Gaze, with_gaze: bool) -> None:
         self._origin = resting_gaze
         self._last = LastGaze(resting_gaze) if with_gaze else None
-        self._before = [0.0, 0.0, 0.0]
+        self._velocity = (0.0, 0.0)
         self.features = np.zeros((1, 1, len(glance_columns(with_gaze))), np.float32)
-        signals = len(_MOTION) + 2 * with_gaze
+        signals = len(_HEAD + _EYES * with_gaze)
         averages, self._present = np.split(self.features[0, 0], [signals * len(SPANS_S)])
         self._averages = averages.reshape(-1, signals)
         self._kept = np.repeat(_KEPT[:, None], signals, axis=1).astype(np.float32)
+        self._trace = np.full(signals, _TRACE, np.float32)
 
     def step(self, observation: Observation) -> None:
-        motion = _motion(observation.head_velocity_dps, observation.head_travel_mps)
+        motion = _head(observation.head_velocity_dps, self._velocity, observation.head_travel_mps)
+        self._velocity = observation.head_velocity_dps
         present = _present(observation.head is not None, observation.objects.tolist(), self._origin)
         if last := self._last:
+            before = last.gaze
             last.step(observation)
-            before, now = self._before, _gaze(last.gaze, last.age_s, self._origin)
-            motion += (now[1] - before[1]) * 10 + 1e-9, (now[2] - before[2]) * 10 + 1e-9
-            present += now
-            self._before = now
+            motion += _eyes(last.gaze, before)
+            present += _gaze(last.gaze, last.age_s, self._origin)
         if math.isfinite(sum(motion)):
-            signals = np.array(motion, np.float32)
+            signals = np.array(motion, np.float32) + self._trace
             self._averages -= signals
             self._averages *= self._kept
             self._averages += signals
@@ -91,15 +113,14 @@ class GlanceStream:
 
 def glance_features(timeline: Timeline, with_gaze: bool) -> Array:
     """What `GlanceStream` holds at each step, (n, columns)."""
-    origin = timeline.resting_gaze
-    motion = _motion(timeline.velocity_dps.T, timeline.travel_mps.T)
+    origin, velocity = timeline.resting_gaze, timeline.velocity_dps
+    motion = _head(velocity.T, np.vstack([(0, 0), velocity[:-1]]).T, timeline.travel_mps.T)
     present = _present(~np.isnan(timeline.poses[:, 0]), timeline.objects.transpose(1, 2, 0), origin)
     if with_gaze:
         gaze, age_s = timeline.last_gaze()
-        now = _gaze(gaze.T, age_s, origin)
-        motion += list(np.diff(now[1:], prepend=0) * 10 + 1e-9)
-        present += now
-    signals = np.stack(motion, axis=1, dtype=np.float32)
+        motion += _eyes(gaze.T, np.vstack([origin, gaze[:-1]]).T)
+        present += _gaze(gaze.T, age_s, origin)
+    signals = np.stack(motion, axis=1, dtype=np.float32) + _TRACE
     averages = [_running_average(signals, kept) for kept in _KEPT.tolist()]
     return np.hstack([*averages, np.stack(np.broadcast_arrays(*present), axis=1)], dtype=np.float32)
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from foveal.geometry import Pose, turn_deg
 
 # Poses closer together than this would turn tracking noise into speed.
@@ -16,9 +18,9 @@ TOLERANCE_S = 1e-6
 
 def limited(value: Any, limit: float) -> Any:
     """A float or an array, kept within ±`limit`."""
-    if isinstance(value, float):
-        return limit if value > limit else -limit if value < -limit else value
-    return value.clip(-limit, limit)
+    if isinstance(value, np.ndarray):
+        return value.clip(-limit, limit)
+    return limit if value > limit else -limit if value < -limit else value
 
 
 def head_motion(before: Pose, after: Pose, span_s: Any) -> tuple[Any, Any]:

@@ -10,29 +10,30 @@ from foveal.core.observation import GRID_HZ, Observation, Saliency
 from foveal.features.salient import salient_positions_deg
 
 DEVIATION_STEPS = 10 * GRID_HZ
+# Poses slower than the grid repeat a velocity, whose next change then took all of those steps.
+MAX_HELD_STEPS = 3
 
 
 class _Axis:
     def __init__(self) -> None:
         self._history: deque[float] = deque()
-        self._sum = self._squares = 0.0
+        self._sum = self._squares = self._acceleration = 0.0
+        self._held = 0
 
     def step(self, velocity: float) -> tuple[float, float, float]:
         """Acceleration, its mean over 20 ms, and the deviation of velocity over 10 s."""
-        history = self._history
+        history, before = self._history, self._acceleration
+        self._held += 1
+        if history and (velocity != history[-1] or self._held > MAX_HELD_STEPS):
+            self._acceleration = (velocity - history[-1]) * GRID_HZ / self._held
+            self._held = 0
         history.append(velocity)
         dropped = history.popleft() if len(history) > DEVIATION_STEPS else 0.0
         self._sum += velocity - dropped
         self._squares += velocity * velocity - dropped * dropped
-        count = len(history)
-        if count < 3:
-            return 0.0, 0.0, 0.0
-        variance = self._squares / count - (self._sum / count) ** 2
-        return (
-            (velocity - history[-2]) * GRID_HZ,
-            (velocity - history[-3]) * GRID_HZ / 2,
-            math.sqrt(variance) if variance > 0 else 0.0,
-        )
+        variance = self._squares / len(history) - (self._sum / len(history)) ** 2
+        deviation = math.sqrt(variance) if variance > 0 else 0.0
+        return self._acceleration, (self._acceleration + before) / 2, deviation
 
 
 class SGazeTerms:

@@ -22,6 +22,7 @@ def _figures(figures: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
 def card_text(card: Card) -> str:
     """Data, split, recipe, figures and limits."""
     inputs = [name + " (as blobs)" * (name == "saliency" and card.blobs) for name in card.inputs]
+    split = [f"- Trained on {_group(card.training)}", f"- Held out: {_group(card.validation)}"]
     sections = {
         "Model": [
             f"- Inputs: {', '.join(inputs) or 'none'}",
@@ -29,10 +30,9 @@ def card_text(card: Card) -> str:
             f"- Relative to the resting gaze: {'yes' if card.relative else 'no'}",
         ],
         "Data": [card.trained_on],
-        "Split": card.training
-        and [f"- Trained on {_group(card.training)}", f"- Held out: {_group(card.validation)}"],
+        "Split": split if card.training else [],
         "Recipe": [f"- {name}: {value}" for name, value in card.recipe.items()],
-        "Figures": card.figures and list(_figures(card.figures)),
+        "Figures": list(_figures(card.figures)) if card.figures else [],
         "Limits": [f"- {limit}" for limit in card.limits],
     }
     parts = [f"## {title}\n\n" + "\n".join(lines) for title, lines in sections.items() if lines]

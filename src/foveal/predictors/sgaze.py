@@ -1,5 +1,6 @@
 """SGaze (Hu, Zhang, Li, Wang and Manocha, IEEE TVCG 2019): gaze from head velocity, by axis."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -63,6 +64,8 @@ class SGaze:
         self._offset = [axis.still_deg for axis in axes]
 
     def observe(self, observation: Observation) -> None:
+        if not math.isfinite(sum(observation.head_velocity_dps)):
+            return
         terms = self._terms.step(observation)
         for index, velocity in enumerate(observation.head_velocity_dps):
             still_dps, still_deg, low_dps, high_dps, c1, c2, c3, c4, c5, c6 = self._axes[index]

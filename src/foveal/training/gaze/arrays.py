@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -34,11 +35,13 @@ class AuthorsRows:
     @classmethod
     def open(cls, x_path: Path, y_path: Path, inputs: Sequence[str]) -> "AuthorsRows":
         x, y = map(_numbers, (x_path, y_path))
-        if x.ndim != 2 or x.shape[1] not in _WIDTHS or y.shape != (len(x), 2) or len(x) < 2:
+        if x.ndim != 2 or x.shape[1] not in _WIDTHS or y.shape != (len(x), 2):
             raise FovealError(
                 f"{x_path} and {y_path.name} have the shapes {x.shape} and {y.shape}. "
                 "Give n rows of 1702 or 1802 inputs, and n rows of 2 labels."
             )
+        if np.isfinite(y).all(axis=1).sum() < MIN_LABELS:
+            raise FovealError(f"{y_path} has fewer than {MIN_LABELS} labels. Give more rows.")
         if "gaze" in inputs and _WIDTHS[x.shape[1]] != 13:
             raise FovealError(
                 f"{x_path} holds no past gaze. Give rows of 1802 inputs, or leave out -et."
@@ -54,7 +57,7 @@ class AuthorsRows:
         kinds = (["gaze"] * 2 + ["head"] * 2 + ["objects"] * 9)[-steps.shape[2] :]
         return steps.compress(np.isin(kinds, self.inputs), axis=2), rows[:, -2 * MAP_VALUES :]
 
-    def recordings(self, horizon_ms: float) -> list[Recording]:
+    def recordings(self, horizon_ms: float, resting_gaze: Gaze) -> list[Recording]:
         """The stretches whose rows follow one another at 100 Hz, for models with longer memory."""
         width, end = _WIDTHS[self.x.shape[1]], -2 * MAP_VALUES
         newest = np.array(self.x[:, end - width : end])
@@ -66,9 +69,11 @@ class AuthorsRows:
                 f"The rows of {self.path} are not in order of time, 10 ms apart, so only dgaze "
                 "and dgaze-et can train on them. Train this model on the recordings themselves."
             )
-        return [self._recording(part, newest[part], horizon_ms) for part in parts]
+        return [self._recording(part, newest[part], horizon_ms, resting_gaze) for part in parts]
 
-    def _recording(self, part: slice, steps: Array, horizon_ms: float) -> Recording:
+    def _recording(
+        self, part: slice, steps: Array, horizon_ms: float, resting_gaze: Gaze
+    ) -> Recording:
         time_s = np.arange(len(steps)) / GRID_HZ
         gaze, gaze_s = (
             (steps[:, :2], time_s)
@@ -83,8 +88,8 @@ class AuthorsRows:
             scene="",
             duration_s=time_s[-1],
             head=HeadTrack(time_s, velocity_dps=steps[:, -11:-9]),
-            gaze=GazeTrack(gaze_s, gaze_s, gaze, np.isfinite(gaze).all(axis=1)),
-            resting_gaze=Gaze(),
+            gaze=GazeTrack(gaze_s, gaze_s, gaze, np.isfinite(gaze.sum(axis=1))),
+            resting_gaze=resting_gaze,
             objects=ObjectTrack(time_s, steps[:, -9:].reshape(-1, 3, 3)),
             saliency=SaliencyTrack(time_s[::25], time_s[::25], maps),
         )
@@ -117,9 +122,10 @@ def train_on_arrays(plan: Plan, files: Sequence[Path], resume: Path | None = Non
         raise FovealError("The labels of .npy files are for one horizon. Give just that one.")
     horizon_ms = plan.horizons_ms[0] if plan.horizons_ms else 0.0
     inputs = plan.card("").inputs
-    training, test = (AuthorsRows.open(*files[i : i + 2], inputs) for i in (0, 2))
+    training, test = (AuthorsRows.open(files[i], files[i + 1], inputs) for i in (0, 2))
+    mean = Gaze(*np.nanmean(training.y, axis=0).tolist())
     digest = hashlib.sha256(training.y.tobytes()).hexdigest()[:16]
-    about = {
+    about: dict[str, Any] = {
         "trained_on": f"{len(training)} rows in the DGaze authors' layout (labels {digest}).",
         "relative": False,
         "limits": [
@@ -127,8 +133,8 @@ def train_on_arrays(plan: Plan, files: Sequence[Path], resume: Path | None = Non
         ],
     }
     if not plan.model.startswith("dgaze"):
-        weights = train_predictor(plan, training.recordings(horizon_ms), resume, **about)
-        weights.card.figures["validation"] = scored(weights, test.recordings(horizon_ms))
+        weights = train_predictor(plan, training.recordings(horizon_ms, mean), resume, **about)
+        weights.card.figures["validation"] = scored(weights, test.recordings(horizon_ms, mean))
         return weights
     from foveal.training.gaze.networks import recipe_for, train_dgaze_rows
 
@@ -139,7 +145,7 @@ def train_on_arrays(plan: Plan, files: Sequence[Path], resume: Path | None = Non
     weights = train_dgaze_rows(card, training, lambda _: training.y, recipe, plan.start, resume)
     outputs = {
         "error_deg": run_table(weights.sessions[0], test),
-        "baseline_deg": np.nanmean(training.y, 0),
+        "baseline_deg": np.array(mean),
     }
     weights.card.figures["validation"] = {"horizon_ms": horizon_ms, "baseline": "mean"} | {
         name: round(float(np.nanmean(gaze_error_deg(gaze, test.y))), 3)

@@ -16,10 +16,14 @@ from foveal.training.gaze.train import Plan, scored, train_predictor
 
 
 class Build(NamedTuple):
-    """SGaze is short, so it is taken `sgaze_copies` times, each with other invented animals."""
+    """The mix of the data sets, and the changes to the model's recipe.
+
+    SGaze is short, so it is taken `sgaze_copies` times, each with other invented animals. Of
+    EyeNavGS's recordings, one in `eyenavgs_every` is taken.
+    """
 
     sgaze_copies: int
-    stray_share: float
+    eyenavgs_every: int
     changes: dict[str, Any]
 
 
@@ -34,12 +38,14 @@ _DGAZE = {
     "blank": 0.3,
     "centre": True,
 }
+_SGAZE_FIRST = {"epochs": 18, "share": 0.013, "offset_deg": 0.5, "gain": 0.03, "blank": 0.6}
 BUILDS = {
-    "glance": Build(6, 0.5, {"epochs": 10, "offset_deg": 1.0, "gain": 0.05, "weight_decay": 0.3}),
-    "glance-et": Build(2, 0.5, {"epochs": 10}),
-    "dgaze": Build(24, 0.5, _DGAZE | {"epochs": 18, "share": 0.015, "mirror": False, "blank": 0.5}),
-    "dgaze-et": Build(2, 0.5, _DGAZE | {"epochs": 8, "share": 0.04}),
+    "glance": Build(6, 1, {"epochs": 10, "offset_deg": 1.0, "gain": 0.05, "members": 2}),
+    "glance-et": Build(2, 1, {"epochs": 16, "batch": 64, "gain": 0.05}),
+    "dgaze": Build(32, 2, _DGAZE | _SGAZE_FIRST | {"mirror": False, "weight_decay": 0.05}),
+    "dgaze-et": Build(2, 1, _DGAZE | {"epochs": 8, "share": 0.04}),
 }
+STRAY_SHARE = 0.5
 
 _DATA = (
     "Real head and gaze from the SGaze data set (Hu, Zhang, Li, Wang and Manocha 2019, MIT) and "
@@ -59,16 +65,16 @@ _LIMITS = [
 
 def build(model: str, recordings: Sequence[Recording]) -> Weights:
     """Train on all but the test split, with invented animals, and saliency where there is none."""
-    copies, stray_share, changes = BUILDS[model]
+    copies, every, changes = BUILDS[model]
     training = [r for r in recordings if not in_test_split(r) and r.gaze.valid.any()]
     if {recording.format for recording in training} != {"sgaze", "eyenavgs"}:
         raise FovealError(
             "The bundled weights need SGaze's and EyeNavGS's recordings, and no others."
         )
     random, grafted = np.random.default_rng(0), []
-    for real in training:
-        for _ in range(copies if real.format == "sgaze" else 1):
-            copy = (with_strays if random.random() < stray_share else with_animals)(real, random)
+    for index, real in enumerate(training):
+        for _ in range(copies if real.format == "sgaze" else index % every == 0):
+            copy = (with_strays if random.random() < STRAY_SHARE else with_animals)(real, random)
             # Some of SGaze too, or blobs would tell the data sets apart.
             if model.startswith("dgaze") and (real.format != "sgaze" or random.random() < 0.3):
                 copy = with_unrelated_saliency(copy, random)
@@ -79,7 +85,7 @@ def build(model: str, recordings: Sequence[Recording]) -> Weights:
         trained_on=_DATA,
         split_by="person in EyeNavGS, scene in SGaze",
         validation=[Member.of(r) for r in recordings if in_test_split(r)],
-        recipe={"sgaze_copies": copies, "stray_share": stray_share},
+        recipe={"sgaze_copies": copies, "eyenavgs_every": every, "stray_share": STRAY_SHARE},
         limits=_LIMITS,
     )
 

@@ -47,7 +47,7 @@ class DGazeNetwork(nn.Module):
 
     def forward(self, sequence: Tensor, saliency: Tensor) -> Tensor:
         if self.training and sequence.is_cpu:
-            code = _encode_in_training(*self.SeqCNN1D[:2], sequence)
+            code = _encode_in_training(self.SeqCNN1D[0], self.SeqCNN1D[1], sequence)
         else:
             code = self.SeqCNN1D(sequence.transpose(1, 2)).flatten(1)
         if self.SaliencyFC:

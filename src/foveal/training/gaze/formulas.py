@@ -45,7 +45,7 @@ def _fit_axis(published: Axis, velocity: Array, terms: Array, gaze: Array) -> Ax
     columns = [deviation * velocity, velocity, acceleration, salient, np.ones_like(velocity)]
     table = np.stack([*columns, deviation * lead, lead, gaze], axis=1)[moving]
     # Every candidate's residual is the same on this small triangle as on the whole table.
-    table = np.linalg.qr(table, mode="r")
+    table = np.asarray(np.linalg.qr(table, mode="r"))
 
     def solved(c3: float) -> tuple[float, list[float]]:
         design = table[:, :5] + c3 * np.pad(table[:, 5:7], [(0, 0), (0, 3)])

@@ -1,6 +1,7 @@
 """Glance's network, and its training."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -18,17 +19,26 @@ RECIPE = Recipe(
     epochs=20,
     batch=32,
     one_cycle=True,
-    weight_decay=0.1,
+    weight_decay=0.3,
     offset_deg=2.0,
     gain=0.1,
     mirror=True,
     centre=True,
 )
-WIDTH = 96
-SEQUENCE_STEPS = 48
 MIN_BATCHES = 10
-INPUT_NOISE = 0.05
 WHITENING_FLOOR = 0.003
+
+
+class Design(NamedTuple):
+    """Head motion alone says little about gaze, so that network needs more restraint."""
+
+    width: int
+    input_noise: float
+    dropout: float
+    sequence_steps: int
+
+
+HEAD_ONLY, TRACKED = Design(96, 0.05, 0.2, 48), Design(128, 0.02, 0.1, 24)
 
 
 class GlanceNetwork(nn.Module):
@@ -47,13 +57,15 @@ class GlanceNetwork(nn.Module):
         columns, self._objects = len(names), names.index("object_x")
         self.register_buffer("centre", torch.zeros(columns))
         self.register_buffer("whitening", torch.eye(columns))
-        self.encoder = nn.Linear(columns, WIDTH)
-        self.memory = nn.LSTM(WIDTH, MEMORY_WIDTH)
+        self.design = design = TRACKED if with_gaze else HEAD_ONLY
+        width = design.width
+        self.encoder = nn.Linear(columns, width)
+        self.memory = nn.LSTM(width, MEMORY_WIDTH)
         self.decoder = nn.Sequential(
-            nn.Dropout(0.05 if with_gaze else 0.2),
-            nn.Linear(WIDTH + MEMORY_WIDTH, WIDTH),
+            nn.Dropout(design.dropout),
+            nn.Linear(width + MEMORY_WIDTH, width),
             nn.SiLU(),
-            nn.Linear(WIDTH, 2 * len(HORIZONS_MS) + 3),
+            nn.Linear(width, 2 * len(HORIZONS_MS) + 3),
         )
         each_horizon = torch.eye(2).repeat(1, len(HORIZONS_MS))
         self.carry = nn.Parameter(each_horizon.clone()) if with_gaze else None
@@ -63,7 +75,9 @@ class GlanceNetwork(nn.Module):
 
     def whiten_for(self, features: Tensor) -> None:
         """Averages over neighbouring spans are nearly equal, and learning needs them told apart."""
-        features[:, self._objects : self._objects + 12] = 0
+        objects = features[:, self._objects : self._objects + 12]
+        self.pull.data *= objects.any()
+        objects.zero_()
         scale = features.std(0).clamp(min=0.1)
         variances, axes = torch.linalg.eigh(torch.cov((features / scale).double().T))
         whitening = axes / (variances.clamp(min=0) + WHITENING_FLOOR).sqrt() @ axes.T
@@ -77,7 +91,7 @@ class GlanceNetwork(nn.Module):
     def forward(self, features: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, ...]:
         if self.training:
             white = (features - self.centre) @ self.whitening
-            encoded = self.encoder(white + INPUT_NOISE * torch.randn_like(white[0]))
+            encoded = self.encoder(white + self.design.input_noise * torch.randn_like(white[0]))
         else:  # one product, which the export works out beforehand
             weight = self.whitening @ self.encoder.weight.T
             encoded = features @ weight + (self.encoder.bias - self.centre @ weight)
@@ -145,11 +159,11 @@ class _Examples:
     def __len__(self) -> int:
         return len(self._starts)
 
-    def batch(self, random: np.random.Generator) -> tuple[Array, Array]:
+    def batch(self, length: int, random: np.random.Generator) -> tuple[Array, Array]:
         """Features (time, batch, columns) and labels (time, batch, horizons, 2), NaN if unknown."""
         count = self._recipe.batch
         starts = random.choice(self._starts, count)
-        steps = starts + MEMORY_STRIDE * np.arange(SEQUENCE_STEPS)[:, None]
+        steps = starts + MEMORY_STRIDE * np.arange(length)[:, None]
         within = np.minimum(steps, self._last[starts])
         features, labels = self.features[within], self._labels[within]
         labels[steps > within] = np.nan
@@ -173,23 +187,27 @@ def train_glance(
     recipe: Recipe,
     progress: Progress,
     fresh: bool,
+    stage: str,
 ) -> None:
     """Minimise the distance to the true gaze, most of all at the short horizons of rendering."""
     examples = _Examples(timelines, network.carry is not None, recipe)
     if fresh:
         sample = examples.features[:: max(len(examples.features) // 100_000, 1)]
         network.whiten_for(torch.from_numpy(np.vstack([sample, sample * examples.sides])))
-    batch_steps = recipe.batch * SEQUENCE_STEPS * MEMORY_STRIDE
+    length = network.design.sequence_steps
+    batch_steps = recipe.batch * length * MEMORY_STRIDE
     batches = max(round(len(examples) * recipe.share / batch_steps), MIN_BATCHES)
-    importance = 1 / (1 + torch.tensor(HORIZONS_MS, device=device()) / 100)
+    importance = 1 / (1 + (torch.tensor(HORIZONS_MS, device=device()) / 200) ** 2)
     memory = torch.zeros(1, recipe.batch, MEMORY_WIDTH, device=device())
 
     def losses(random: np.random.Generator) -> Iterator[Tensor]:
         for _ in range(batches):
-            features, labels = (torch.from_numpy(a).to(device()) for a in examples.batch(random))
+            features, labels = (
+                torch.from_numpy(a).to(device()) for a in examples.batch(length, random)
+            )
             misses = network(features, memory, memory)[0].view_as(labels) - labels.nan_to_num()
             weights = importance * labels[..., 0].isfinite()
             distances = (misses[..., 0] ** 2 + misses[..., 1] ** 2 + 1e-4).sqrt()
             yield (distances * weights).sum() / weights.sum()
 
-    fit(network, losses, batches, recipe, progress, "glance")
+    fit(network, losses, batches, recipe, progress, stage)

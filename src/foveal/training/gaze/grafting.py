@@ -71,7 +71,8 @@ def with_unrelated_saliency(recording: Recording, random: np.random.Generator) -
 
 
 def _head_deg(timeline: Timeline) -> Array:
-    return np.cumsum(timeline.velocity_dps, axis=0) / GRID_HZ
+    turned: Array = np.cumsum(timeline.velocity_dps, axis=0) / GRID_HZ
+    return turned
 
 
 def _episodes(

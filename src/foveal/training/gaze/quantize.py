@@ -22,7 +22,7 @@ def quantized(graph: bytes, examples: Mapping[str, Array]) -> bytes:
     stored = {tensor.name: tensor for tensor in model.graph.initializer}
     nodes = []
     for node in model.graph.node:
-        name = node.input[1] if node.op_type == "Gemm" else None
+        name = node.input[1] if node.op_type == "Gemm" else ""
         if name not in examples:
             nodes.append(node)
             continue

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ class Recipe:
     An epoch takes each sample once, or a random `share` of them. The rate falls to a tenth every
     five epochs, or with `one_cycle` rises briefly and then falls smoothly. With `chain_epochs`,
     each DGaze horizon after the first starts from the one before, and trains for that long.
+    Glance averages that many `members`, each trained on its own.
 
     Each example's gaze and objects get a random offset and gain. `mirror` swaps left and right in
     half of them, and `blank` is the share that is shown no objects, and the share shown no
@@ -37,6 +39,7 @@ class Recipe:
     weight_decay: float = 0.0
     share: float = 1.0
     chain_epochs: int = 0
+    members: int = 1
     offset_deg: float = 0.0
     gain: float = 0.0
     mirror: bool = False
@@ -90,6 +93,16 @@ def device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """Adam's averages for idle weights fade into numbers that many processors handle slowly."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
 def fit(
     network: torch.nn.Module,
     losses: Callable[[np.random.Generator], Iterator[torch.Tensor]],
@@ -112,7 +125,8 @@ def fit(
         network.load_state_dict(state["network"])
         optimizer.load_state_dict(state["optimizer"])
     total = recipe.epochs * batches
-    with tqdm(desc=stage, total=total, initial=done * batches, unit="batch", disable=None) as bar:
+    bar = tqdm(desc=stage, total=total, initial=done * batches, unit="batch", disable=None)
+    with bar, _without_denormals():
         for epoch in range(done, recipe.epochs):
             random = np.random.default_rng([recipe.seed, epoch, *stage.encode()])
             torch.manual_seed(int(random.integers(2**32)))
@@ -127,17 +141,12 @@ def fit(
                 optimizer.step()
                 summed += loss.detach()
                 bar.update()
-            if not summed.isfinite():
+            mean = summed.item() / batches
+            if not np.isfinite(mean):
                 raise FovealError(f"Training {stage} diverged. Lower the --learning-rate.")
-            bar.set_postfix(epoch=epoch + 1, loss=summed.item() / batches)
+            bar.set_postfix(epoch=epoch + 1, loss=mean)
             if bar.disable:
-                log.info(
-                    "%s: epoch %d of %d, loss %.3f",
-                    stage,
-                    epoch + 1,
-                    recipe.epochs,
-                    summed / batches,
-                )
+                log.info("%s: epoch %d of %d, loss %.3f", stage, epoch + 1, recipe.epochs, mean)
             weights = {name: value.clone() for name, value in network.state_dict().items()}
             progress.keep(
                 stage, epochs=epoch + 1, network=weights, optimizer=optimizer.state_dict()

@@ -60,13 +60,14 @@ class Plan:
             )
 
     def card(self, trained_on: str, **more: Any) -> Card:
-        inputs: list[Any] = ["gaze"] * self.model.endswith("-et") + _INPUTS[
-            self.model.removesuffix("-et")
-        ]
+        family = self.model.removesuffix("-et")
+        inputs: list[Any] = ["gaze"] * (family != self.model) + _INPUTS[family]
+        inputs = self.start.card.inputs if self.start else inputs
         card = Card(
             model=self.model,
             inputs=[name for name in inputs if name not in self.without],
-            horizons_ms=sorted(set(self.horizons_ms)) or [0, 100][: 1 + (self.model == "dgaze-et")],
+            horizons_ms=sorted(set(self.horizons_ms))
+            or [0.0] + [100.0] * (self.model == "dgaze-et"),
             blobs=self.blobs,
             trained_on=trained_on,
             **more,
