@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from dataclasses import replace
 
 from studies import write_study
 
@@ -57,6 +58,16 @@ def test_the_dataset_study_feeds_training(foveal, tmp_path, monkeypatch):
     assert all(max(a.accuracy_deg) < 0.5 for a in Store(out).find("P01").attempts[1:])
     foveal("train", "mean", out, "-o", weights)
     assert weights.exists()
+
+    store = Store(out)
+    progress = store.find("P01")
+    store.add(progress, replace(progress.attempts[1], marked="failed validation"))
+    assert [session.name for session in read_recordings([out])] == [sessions[1].name]
+    foveal("study", "exclude", out, "--participant", "P01", "--reason", "Felt sick")
+    assert "Felt sick" in foveal("train", "mean", out, "-o", tmp_path / "b", fails=True).stderr
+    foveal("inspect", next(out.rglob("*.sqlite")))
+    foveal("study", "exclude", out, "--participant", "P01", "--undo")
+    assert len(list(read_recordings([out]))) == 1
 
 
 def test_sigkill_loses_no_answer_and_keeps_the_schedule(foveal, tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from foveal.core.errors import FovealError
 from foveal.core.frozen import find_frozen
 from foveal.core.gaze import GazeSource
 from foveal.core.recording import Recording
+from foveal.recording.exclusion import why_left_out
 from foveal.recording.importers import eyenavgs, plain, sgaze, sranipal
 from foveal.recording.sampling import poses_at
 from foveal.recording.session import RECORDING_STREAMS, is_session, read_session
@@ -37,6 +38,12 @@ def _reader(path: Path) -> Callable[[Path], Recording] | None:
     return next((read for recognises, read in _IMPORTERS if recognises(lines)), None)
 
 
+def _left_out(file: Path) -> bool:
+    if (reason := why_left_out(file)) is not None:
+        log.warning("Left out: %s (%s). Name the file to read it.", file, reason)
+    return reason is not None
+
+
 def find_recordings(path: Path) -> list[Path]:
     """The recordings at or under `path`, in order of name. An exported folder counts as one."""
     if not path.exists():
@@ -47,6 +54,9 @@ def find_recordings(path: Path) -> list[Path]:
         files = [file for file in files if _reader(file) or not file.stat().st_size]
         if not files:
             raise FovealError(f"The folder {path} holds no recording. Foveal reads {FORMATS}.")
+        files = [file for file in files if not _left_out(file)]
+        if not files:
+            raise FovealError(f"Every recording in {path} is left out. Name a file to read it.")
     else:
         files = [path]
     return list(dict.fromkeys(plain.export_of(file) or file for file in files))

@@ -231,7 +231,7 @@ def _quality(page: Page, group: Figures) -> None:
                 (*(row[key] for key in keys), row["left_out"] or "no")
                 for row in group["explorations"]
             ],
-            "Training reads every session that it is given, so move those that are left out away.",
+            "Training and analysis skip the sessions of marked scenes and of excluded people.",
         )
     if group["ratings"]:
         page.table(

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from foveal.core.errors import FovealError, unknown
+from foveal.recording.exclusion import leave_out
 from foveal.recording.names import participant_id, safe_name
 from foveal.study.design import Design
 from foveal.study.progress import Attempt, Enrolment, Progress, RatingAnswer
@@ -94,6 +95,13 @@ class Store:
         kept = getattr(progress, table)
         self._change(progress, f"INSERT INTO {table} VALUES (?, ?, ?)", len(kept), _json(answer))
         kept.append(answer)
+        if (
+            isinstance(answer, Attempt)
+            and progress.enrolment.trials[answer.trial].kind == "explore"
+        ):
+            folder = self.sessions_folder(progress.enrolment.participant)
+            for interval in answer.intervals:
+                leave_out(folder / interval.session, answer.marked)
 
     def revise(self, progress: Progress, serial: int, attempt: Attempt) -> None:
         statement = "UPDATE attempts SET attempt = ?3 WHERE key = ?1 AND serial = ?2"
@@ -108,6 +116,7 @@ class Store:
         """An empty reason takes the participant back in."""
         self._change(progress, "UPDATE participants SET excluded = ?2 WHERE key = ?1", reason)
         progress.excluded = reason
+        leave_out(self.sessions_folder(progress.enrolment.participant), reason)
 
     def withdraw(self, progress: Progress) -> None:
         """Delete the participant's sessions and answers, and keep only that someone withdrew."""

@@ -202,7 +202,7 @@ def report(paths: tuple[Path, ...], output: Path | None, table: Path | None, as_
 @click.option("--reason", default="", help="Why; reports give it.")
 @click.option("--undo", is_flag=True, help="Count the participant again.")
 def exclude(results: Path, participant: str, reason: str, undo: bool) -> None:
-    """Leave a participant out of reports, and keep their data."""
+    """Leave a participant out of reports, training and analysis, and keep their data."""
     if bool(reason.strip()) == undo:
         raise FovealError("Give either a --reason to exclude the participant, or --undo.")
     store = Store(results)
