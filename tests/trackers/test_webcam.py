@@ -109,7 +109,7 @@ def test_calibration_without_a_face_says_so(foveal, models, tmp_path):
     assert profile_files("Nobody") == []
 
 
-def follow(display, options, enough):
+def follow(display, size, options, enough):
     """Each frame's tracker state and fovea, until there are `enough`. The fallback is `center`."""
 
     def activity(stage):
@@ -119,7 +119,7 @@ def follow(display, options, enough):
             frames.append((stage.tracker.state, *tick.fovea))
         return frames
 
-    with open_app(DisplayOptions(display, size=(64, 64)), f"webcam:{options}") as app:
+    with open_app(DisplayOptions(display, size=size), f"webcam:{options}") as app:
         if display == "desktop":  # without the panel, the picture lies where it was calibrated
             app.display.window.panel, app.display.window.panel_px = None, 0
         app.stage.predictor = TrackerPredictor(make_predictor("center", Gaze()))
@@ -138,7 +138,7 @@ def test_a_video_moves_the_fovea_and_each_trouble_hands_it_over(calibrated, tmp_
     for picture in scenes.values():
         pictures += [looking(target, random) for _ in range(4)] + [picture] * 4
     options = f"video={write_video(tmp_path / 'v.avi', pictures, 5)},weights={calibrated.weights}"
-    frames = follow("headless", options, lambda frames: len(frames) > 7.5 * 90)
+    frames = follow("headless", (64, 64), options, lambda frames: len(frames) > 7.5 * 90)
     ends = [list(run)[-1] for _, run in itertools.groupby(frames, lambda frame: frame[0])]
     troubles = [end for end in ends if end[0] != "Tracking"]
     assert troubles == [(state, 0, 0) for state in (*scenes, "The video has ended")]
@@ -152,7 +152,7 @@ def follow_on_the_desktop(options):
         x_deg = [0] + [x for _, x, _ in frames]
         return (min(x_deg) < -8 and max(x_deg) > 8) or (frames and "ended" in frames[-1][0])
 
-    return follow("desktop", options, both_ways_or_ended)
+    return follow("desktop", (560, 560), options, both_ways_or_ended)
 
 
 def test_a_video_moves_the_fovea_in_the_desktop_preview(calibrated, missing, tmp_path):
@@ -162,7 +162,9 @@ def test_a_video_moves_the_fovea_in_the_desktop_preview(calibrated, missing, tmp
         options = f"video={video},weights={calibrated.weights},screen_in=20"
         frames, _ = screen.call(follow_on_the_desktop, options)
     assert frames[-1][0] == "Tracking"
-    assert np.ptp([x for _, x, _ in frames]) > 16
+    _, x_deg, y_deg = zip(*frames, strict=True)
+    assert -24 < min(x_deg) < -8 and 8 < max(x_deg) < 24
+    assert np.abs(y_deg).max() < 12
 
 
 def test_polling_never_waits_for_a_stuck_or_dead_process(models, tmp_path, monkeypatch):

@@ -43,7 +43,7 @@ class InvertedResidual(nn.Sequential):
         self.residual = inputs == outputs
 
     def forward(self, input: Tensor) -> Tensor:
-        output: Tensor = super().forward(input)
+        output: Tensor = super().forward(input)  # type: ignore[no-untyped-call]
         return input + output if self.residual else output
 
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -68,20 +67,15 @@ def _batches(
             order = torch.cat([order, torch.randperm(len(examples))])
         chunk, order = examples[order[:size].numpy()], order[size:]
         inputs = _jittered(torch.from_numpy(chunk.eyes), jitter), torch.from_numpy(chunk.context)
+        labels = [torch.tensor(c, device=device).float() for c in (chunk.gaze_deg, chunk.contact)]
+        rows: list[tuple[Tensor, ...]] = []
         with torch.no_grad(), fast_arithmetic(device):
-            pieces = [
-                network.frozen(*(part[start : start + 8].to(device) for part in inputs))
-                for start in range(0, size, 8)
-            ]
-        labels = [
-            torch.from_numpy(np.float32(c)).to(device) for c in (chunk.gaze_deg, chunk.contact)
-        ]
-        columns = [*map(torch.cat, zip(*pieces, strict=True)), *labels]
-        del pieces
+            for eyes, context in zip(*(part.to(device).split(8) for part in inputs), strict=True):
+                rows += zip(*(part.split(1) for part in network.frozen(eyes, context)), strict=True)
         for _ in range(ECHOES):
-            for rows in torch.randperm(size).split(BATCH):
-                yield [column[rows] for column in columns]
-        del columns
+            for batch in torch.randperm(size).split(BATCH):
+                features = zip(*(rows[row] for row in batch.tolist()), strict=True)
+                yield [*map(torch.cat, features), *(label[batch] for label in labels)]
 
 
 def fit_network(
