@@ -14,7 +14,7 @@ from foveal.core.errors import FovealError
 from foveal.core.frame import Button, Controls
 from foveal.core.prompt import Prompt
 from foveal.geometry import Gaze, Pose
-from foveal.recording.session import read_settings
+from foveal.recording.session import read_session
 
 OFF = "simulated:offset_deg=3,gain=0.9"
 FIVE = Plan(points=5)
@@ -70,7 +70,10 @@ def test_a_stored_profile_is_validated_and_copied_into_the_session(tmp_path):
     path = stage.start_recording(tmp_path, "P01").path
     play(stage, idle(3))
     stage.stop_recording()
-    assert read_settings(path)["calibration"] == load_profile("P01", "simulated", Profile).summary()
+    assert (
+        read_session(path).settings["calibration"]
+        == load_profile("P01", "simulated", Profile).summary()
+    )
 
 
 def test_a_stored_profile_that_no_longer_fits_is_never_used():

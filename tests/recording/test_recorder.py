@@ -20,7 +20,7 @@ from foveal.recording.names import safe_name
 from foveal.recording.reader import read_recording
 from foveal.recording.recorder import Recorder
 from foveal.recording.script import read_script
-from foveal.recording.session import read_session, remove_session
+from foveal.recording.session import read_session
 from foveal.recording.summary import summarise
 from foveal.simulation.recording import simulate_recording
 
@@ -192,6 +192,6 @@ def test_a_cut_off_newer_or_empty_session_is_refused(tmp_path, ticks):
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(FovealError, match="Upgrade"):
         read_recording(path)
-    remove_session(path)
+    path.unlink()
     with pytest.raises(FovealError, match="before its first frame"):
         read_recording(written(tmp_path, []))

@@ -154,16 +154,6 @@ def scene_label(name: str) -> str:
     return name.replace("\\", "/").rpartition("/")[2]
 
 
-def _settings(database: sqlite3.Connection) -> dict[str, Any]:
-    return {key: json.loads(text) for key, text in database.execute("SELECT * FROM settings")}
-
-
-def read_settings(path: Path) -> dict[str, Any]:
-    """A session's settings alone, which include `participant` and `complete`."""
-    with _opened(path) as database:
-        return _settings(database)
-
-
 def read_session(path: Path, streams: Collection[str] = tuple(DTYPES)) -> Session:
     """The session with those of its streams; "frames" and "head" must be among them."""
     with _opened(path) as database:
@@ -174,14 +164,8 @@ def read_session(path: Path, streams: Collection[str] = tuple(DTYPES)) -> Sessio
         rows = database.execute("SELECT * FROM events ORDER BY rowid").fetchall()
         return Session(
             path,
-            _settings(database),
+            {key: json.loads(text) for key, text in database.execute("SELECT * FROM settings")},
             {name: np.frombuffer(data, DTYPES[name]) for name, data in packed.items()},
             tuple(Event(time_s, kind, json.loads(text)) for _, time_s, kind, text in rows),
             np.array([row[0] for row in rows], int),
         )
-
-
-def remove_session(path: Path) -> None:
-    """Delete a session with the files that SQLite keeps beside it."""
-    for ending in ("", "-wal", "-shm", "-journal"):
-        path.with_name(path.name + ending).unlink(missing_ok=True)

@@ -138,11 +138,6 @@ def moved(mesh: Mesh, position: ArrayLike, yaw_deg: float = 0.0, pitch_deg: floa
     return replace(mesh, positions=positions, normals=rotate(turn, mesh.normals))
 
 
-def shaded(mesh: Mesh, colors: ArrayLike) -> Mesh:
-    """The mesh with its vertex colours multiplied by `colors`."""
-    return replace(mesh, colors=mesh.colors * np.asarray(colors))
-
-
 def merge(meshes: Iterable[Mesh]) -> tuple[Mesh, ...]:
     """One mesh, and so one draw, for each material."""
     groups: dict[Material, list[Mesh]] = {}

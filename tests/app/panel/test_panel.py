@@ -14,7 +14,7 @@ from foveal.app.displays.display import DisplayOptions
 from foveal.app.launch import open_app
 from foveal.app.viewing import FreeViewing
 from foveal.core.foveation import PRESETS
-from foveal.recording.session import read_settings
+from foveal.recording.session import read_session
 from foveal.stage.stage import Condition
 
 WIDGETS = ("button", "begin_combo", "selectable", "slider_float", "checkbox", "input_text")
@@ -134,7 +134,7 @@ def client_recording(folder):
 
 def test_recording_starts_and_stops_and_typing_moves_nothing(screen, tmp_path):
     path, _ = screen.call(client_recording, tmp_path)
-    settings = read_settings(tmp_path / "data" / path.name)
+    settings = read_session(tmp_path / "data" / path.name).settings
     assert (settings["participant"], settings["complete"]) == ("wd 14", True)
 
 
