@@ -176,7 +176,8 @@ def look_rotation(yaw_deg: ArrayLike, pitch_deg: ArrayLike = 0.0) -> Array:
 def look_angles_deg(quaternions: ArrayLike) -> Array:
     """Longitude (+ right) and latitude (+ up) of the forward vectors, as (..., 2)."""
     x, y, z = _rotated(_components(quaternions), (0.0, 0.0, -1.0))
-    return np.degrees(np.stack([np.arctan2(x, -z), np.arctan2(y, np.hypot(x, z))], axis=-1))
+    angles: Array = np.degrees(np.stack([np.arctan2(x, -z), np.arctan2(y, np.hypot(x, z))], -1))
+    return angles
 
 
 def nlerp(a: ArrayLike, b: ArrayLike, share: ArrayLike) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from foveal.app.bench._command import run_command
 from foveal.app.cli import COMMANDS, cli
 
 
@@ -95,10 +96,5 @@ def test_the_main_thread_benchmark_runs_with_everything_on(foveal):
 
 
 def test_the_app_stays_under_500_mb_on_a_vive():
-    from foveal.app.bench.startup import peak_memory_mb
-
-    subprocess.run([sys.executable, "-c", FILL_CACHE], check=True)
-    assert 100 < peak_memory_mb("run", "--display", "headless", "--frames", "5") < 500
-
-
-FILL_CACHE = "from foveal.scenes.catalog import load_scene; load_scene('forest')"
+    memory_mb = run_command("run", "--display", "headless", "--frames", "5")["peak_memory_mb"]
+    assert 100 < memory_mb < 500

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import moderngl
 import numpy as np
 
-from foveal.geometry import Array, Fov, Pose
+from foveal.geometry import Array, Fov, Pose, Vector
 from foveal.render.layout import FILTER_PX, Disc, Inset, Layer, Outline, pixel_size
 from foveal.render.programs import UNITS, Programs, uniform
 from foveal.render.target import Target, release_framebuffer
@@ -87,13 +87,13 @@ class Compositor:
         self._resolve = [_Shapes(programs, "resolve", SAMPLES=samples, LINEAR=n) for n in (0, 1)]
         self._enlarge = [_Shapes(programs, "enlarge", LINEAR=n) for n in (0, 1)]
 
-    def begin(self, layer: Layer, background: Sequence[float]) -> None:
+    def begin(self, layer: Layer, background: Vector) -> None:
         """Bind and clear the buffer, and fill the depth of all that will never be seen."""
         gl, framebuffer, mask = self._gl, self._framebuffer, self._mask
         gl.enable_only(gl.DEPTH_TEST)
         framebuffer.use()
         framebuffer.viewport = (0, 0, *layer.size)
-        framebuffer.clear(*background, 1.0, viewport=layer.size)
+        framebuffer.clear(color=(*background, 1.0), viewport=layer.size)
         to_clip = mask.settings["to_clip"] = _homography(layer.turn, layer.fov)
         margin_px = 1.0 if layer.scale == 1 else FILTER_PX / layer.scale
         pixel = pixel_size(layer.eye)

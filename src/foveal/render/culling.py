@@ -16,11 +16,11 @@ _EYE_REACH_M = 0.05
 
 
 class Batch(NamedTuple):
-    """`count` rows from `first`, all of one level. Levels are numbered through all models."""
+    """The rows from `first` on, all of one level. Levels are numbered through all models."""
 
     level: int
     first: int
-    count: int
+    instances: int
 
 
 class Culler:

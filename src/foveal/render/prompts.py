@@ -75,7 +75,8 @@ class PromptPass:
             if len(self._cards) >= 8:
                 self._cards.popitem(last=False)[1].release()
             ink = letter(text, _LINE_PX, _LETTER_PX)
-            blank = int(min(ink.any(axis=0).argmax(), ink.any(axis=0)[::-1].argmax()))
+            inked = ink.max(axis=0) > 0
+            blank = int(min(inked.argmax(), inked[::-1].argmax()))
             card = np.pad(ink[:, blank : _LINE_PX - blank], _MARGIN_PX)
             self._cards[text] = upload_texture(self._programs.gl, card, "clamp")
         self._cards.move_to_end(text)

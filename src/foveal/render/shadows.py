@@ -27,7 +27,7 @@ class ShadowMap:
     def begin(self) -> None:
         """Clear the map, and draw into it from now on."""
         self._framebuffer.use()
-        self._framebuffer.scissor = None
+        self._framebuffer.scissor = None  # type: ignore[assignment]
         self._framebuffer.clear(depth=1.0)
         self._framebuffer.scissor = (1, 1, self.side_px - 2, self.side_px - 2)
 

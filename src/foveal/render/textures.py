@@ -57,4 +57,5 @@ def noise_texels() -> Array:
     depth = 0.5 + 0.5 * np.tanh(0.8 * (clouds - clouds.mean()) / clouds.std())
     slopes = [np.fft.irfft2(waves * along) for along in (fx, fy)]
     channels = [depth, *(0.5 + slope / (6 * slope.std()) for slope in slopes)]
-    return (np.clip(np.stack(channels, axis=-1), 0, 1) * 255).astype(np.uint8)
+    texels: Array = (np.clip(np.stack(channels, axis=-1), 0, 1) * 255).astype(np.uint8)
+    return texels

@@ -1,19 +1,15 @@
 """`foveal predict` and `foveal evaluate`, from the file to the result."""
 
 import io
-import subprocess
-import sys
 import tempfile
 import time
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-import psutil
-
+from foveal.app.bench._command import run_command
 from foveal.app.commands.evaluate import HEAD_ONLY, evaluate
 from foveal.app.commands.predict import predict
-from foveal.core.errors import FovealError
 from foveal.recording.dataframes import tables_of
 from foveal.recording.exports.tidy import write_file
 from foveal.simulation.recording import simulate_recording
@@ -36,32 +32,13 @@ def _within_process(folder: Path, duration_s: float) -> dict[str, float]:
     return speeds
 
 
-def _whole_command(recording: Path) -> dict[str, Any]:
-    """`foveal evaluate` in a process of its own, start-up included."""
-    start_s, peak = time.perf_counter(), 0
-    arguments = [sys.executable, "-m", "foveal", "evaluate", str(recording)]
-    with psutil.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                # On Windows, an environment's python.exe only launches the real one.
-                family = [process, *process.children()]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.02)
-    if process.returncode:
-        raise FovealError(
-            f"{recording} cannot be scored. To see why, run: foveal evaluate {recording}"
-        )
-    return {
-        "predictors": ",".join(HEAD_ONLY),
-        "time_s": time.perf_counter() - start_s,
-        "peak_memory_mb": peak / 1e6,
-    }
-
-
 def measure(recording: Path | None, quick: bool) -> dict[str, Any]:
     lengths_s = {"seconds": 5} if quick else {"minute": 60, "hour": 3600}
     with tempfile.TemporaryDirectory() as folder:
         _within_process(Path(folder), 1)  # loads the libraries and the weights
         speeds = {name: _within_process(Path(folder), s) for name, s in lengths_s.items()}
-    figures = {"input": "simulated", "times_real_time": speeds}
-    return figures | ({"evaluate_recording": _whole_command(recording)} if recording else {})
+    figures: dict[str, Any] = {"input": "simulated", "times_real_time": speeds}
+    if recording:
+        whole = run_command("evaluate", str(recording))
+        figures["evaluate_recording"] = {"predictors": ",".join(HEAD_ONLY), **whole}
+    return figures

@@ -40,7 +40,7 @@ def _lines(figures: Mapping[str, Any], indent: str = "") -> Iterator[str]:
     type=click.Path(exists=True, path_type=Path),
     help="Real head and gaze to measure on, in place of simulated ones.",
 )
-@click.option("--quick", is_flag=True, help="Small inputs: checks that it runs, times nothing well.")
+@click.option("--quick", is_flag=True, help="Small inputs, only to check that it runs.")
 @json_option
 def bench(part: str | None, recording: Path | None, quick: bool, as_json: bool) -> None:
     """Measure speed and picture quality. With no PART, all but soak and quality run."""
