@@ -139,7 +139,8 @@ def multiply(a: ArrayLike, b: ArrayLike) -> Array:
 
 def conjugate(quaternions: ArrayLike) -> Array:
     """The opposite rotations of unit quaternions (..., 4)."""
-    return np.asarray(quaternions) * np.array([-1, -1, -1, 1], np.int8)
+    opposite: Array = np.asarray(quaternions) * np.array([-1, -1, -1, 1], np.int8)
+    return opposite
 
 
 def rotate(quaternions: ArrayLike, vectors: ArrayLike) -> Array:
