@@ -14,7 +14,6 @@ from foveal.features.dgaze import DGazeLayout, DGazeTable, authors_rows
 from foveal.features.glance import glance_features
 from foveal.features.timeline import Timeline
 from foveal.predictors.dgaze import run_table
-from foveal.predictors.glance import Glance
 from foveal.predictors.weights import Weights, bundled_weights, load_weights
 from foveal.recording.dataframes import tables_of
 from foveal.recording.exports.tidy import write_file
@@ -184,8 +183,7 @@ def test_glance_in_onnx_agrees_with_torch(model):
     features = torch.from_numpy(glance_features(Timeline.of(recording), model == "glance-et"))
     memory = torch.zeros(1, 1, 64)
     expected = network(features[3::4, None], memory, memory)[0][:, 0, 6:8].numpy()
-    first = Glance(recording.resting_gaze, replace(weights, graphs=weights.graphs[:1]))
-    gaze = first.predict_timeline(Timeline.of(recording), [100], 1)[0]
+    gaze = batch(model, recording, 100)
     assert gaze[3::4] - recording.resting_gaze == pytest.approx(expected, abs=1e-3)
 
 

@@ -40,7 +40,7 @@ _DGAZE = {
 }
 _SGAZE_FIRST = {"epochs": 18, "share": 0.013, "offset_deg": 0.5, "gain": 0.03, "blank": 0.6}
 BUILDS = {
-    "glance": Build(6, 1, {"epochs": 10, "offset_deg": 1.0, "gain": 0.05, "members": 2}),
+    "glance": Build(6, 1, {"epochs": 10, "offset_deg": 1.0, "gain": 0.05}),
     "glance-et": Build(2, 1, {"epochs": 16, "batch": 64, "gain": 0.05}),
     "dgaze": Build(32, 2, _DGAZE | _SGAZE_FIRST | {"mirror": False, "weight_decay": 0.05}),
     "dgaze-et": Build(2, 1, _DGAZE | {"epochs": 8, "share": 0.04}),

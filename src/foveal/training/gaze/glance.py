@@ -187,7 +187,6 @@ def train_glance(
     recipe: Recipe,
     progress: Progress,
     fresh: bool,
-    stage: str,
 ) -> None:
     """Minimise the distance to the true gaze, most of all at the short horizons of rendering."""
     examples = _Examples(timelines, network.carry is not None, recipe)
@@ -210,4 +209,4 @@ def train_glance(
             distances = (misses[..., 0] ** 2 + misses[..., 1] ** 2 + 1e-4).sqrt()
             yield (distances * weights).sum() / weights.sum()
 
-    fit(network, losses, batches, recipe, progress, stage)
+    fit(network, losses, batches, recipe, progress, "glance")

@@ -59,13 +59,9 @@ def train_network(
     card, progress = _begin(
         card.model_copy(update={"horizons_ms": glance.HORIZONS_MS}), recipe, resume
     )
-    networks = []
-    for member in range(recipe.members):
-        torch.manual_seed(recipe.seed + member)
-        networks.append(_started(glance.GlanceNetwork("gaze" in card.inputs), start))
-        stage = f"{card.model}, network {member + 1}"
-        glance.train_glance(networks[-1], timelines, recipe, progress, start is None, stage)
-    return packed(card, [network.graph() for network in networks], networks[0])
+    network = _started(glance.GlanceNetwork("gaze" in card.inputs), start)
+    glance.train_glance(network, timelines, recipe, progress, fresh=start is None)
+    return packed(card, [network.graph()], network)
 
 
 def train_dgaze_rows(

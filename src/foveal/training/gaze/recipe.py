@@ -24,7 +24,6 @@ class Recipe:
     An epoch takes each sample once, or a random `share` of them. The rate falls to a tenth every
     five epochs, or with `one_cycle` rises briefly and then falls smoothly. With `chain_epochs`,
     each DGaze horizon after the first starts from the one before, and trains for that long.
-    Glance averages that many `members`, each trained on its own.
 
     Each example's gaze and objects get a random offset and gain. `mirror` swaps left and right in
     half of them, and `blank` is the share that is shown no objects, and the share shown no
@@ -39,7 +38,6 @@ class Recipe:
     weight_decay: float = 0.0
     share: float = 1.0
     chain_epochs: int = 0
-    members: int = 1
     offset_deg: float = 0.0
     gain: float = 0.0
     mirror: bool = False
