@@ -87,6 +87,10 @@ def test_a_late_saccade_and_an_early_departure_are_left_out():
     assert fixation.raw_deg.tolist() == [[10, 0]] * 55
 
 
+def test_the_few_samples_of_a_slow_noisy_tracker_are_not_taken_for_closed_eyes():
+    assert find_fixation(look([(12, 2), (10, 0), (10.1, 0), (13, 0)])).usable
+
+
 @pytest.mark.parametrize("closed", [None, ...])
 def test_silence_and_invalid_samples_are_the_same_loss(closed):
     fixation = find_fixation(look([(10, 0)] * 40 + [closed] * 20 + [(10, 0)] * 40))

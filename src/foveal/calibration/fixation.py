@@ -34,7 +34,9 @@ def find_fixation(look: Look) -> Fixation:
         late = slice(len(raw_deg) // 3, None)
         away_deg = np.linalg.norm(raw_deg - np.median(raw_deg[late], axis=0), axis=1)
         near = np.flatnonzero(away_deg <= max(0.5, 3 * np.median(away_deg[late])))
-        raw_deg = raw_deg[near[0] : near[-1] + 1]
+        # A slow, noisy tracker may have few samples near, which must not pass for closed eyes.
+        end = max(near[-1] + 1, MIN_SAMPLES)
+        raw_deg = raw_deg[min(near[0], end - MIN_SAMPLES) : end]
     return Fixation(look.target, raw_deg, _data_loss(look))
 
 
