@@ -11,6 +11,13 @@ from foveal.render.renderer import Renderer
 from foveal.stage.stage import Stage
 
 
+def _rest_collector() -> None:
+    """Collect during a scene's loading pause, and spare later collections all that it loaded."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
+
+
 class App:
     """A display, a renderer and a stage, on which activities run."""
 
@@ -26,12 +33,15 @@ class App:
         with closing(activity):
             try:
                 next(activity)
-                gc.freeze()  # so that the collector never walks what has been loaded
+                loaded = object()
                 while frame := display.begin_frame():
                     tick = stage.advance(frame)
                     shot = stage.shot(tick)
                     display.end_frame(partial(self.renderer.draw, shot, samples=display.samples))
                     self.saliency.update(tick.frame, shot)
+                    if shot.scenery is not loaded:
+                        loaded = shot.scenery
+                        _rest_collector()
                     activity.send(tick)
             except StopIteration as finished:
                 result: Result = finished.value
