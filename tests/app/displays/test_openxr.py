@@ -22,6 +22,7 @@ from foveal.core.foveation import PRESETS
 from foveal.core.frame import Button
 from foveal.core.headset import HEADSETS
 from foveal.geometry import Gaze, Pose
+from foveal.recording.session import read_session
 from foveal.render.prompts import show_neutral
 from foveal.render.target import Target
 from foveal.scenes.catalog import load_scene
@@ -423,9 +424,14 @@ def test_a_killed_runtime_ends_the_run_with_its_recording_complete(missing, tmp_
 
         def forest():
             sky, grass = compositor_eyes(monado.screen)[1][[5, -5], 100:380].mean(axis=1)
-            return any(tmp_path.iterdir()) and sky[2] > sky[0] + 5 and grass[1] > grass[2] + 5
+            return sky[2] > sky[0] + 5 and grass[1] > grass[2] + 5
+
+        def recorded():
+            logs = tmp_path.glob("*.sqlite-wal")
+            return any(len(read_session(p.with_suffix(".sqlite")).streams["frames"]) for p in logs)
 
         wait_for(forest, "the forest")
+        wait_for(recorded, "a recorded frame")
         monado.service.kill()
         _, err = process.communicate(timeout=PATIENCE_S)
     assert process.returncode == 1
