@@ -2,11 +2,11 @@
 
 from contextlib import closing
 
-from foveal.app.displays.headless import STANDING, STEP_S
+from foveal.app.displays.headless import STEP_S
 from foveal.core.clock import SteppedClock
 from foveal.core.frame import Controls, Frame, HeadSample
 from foveal.core.gaze import GazeSource, Sight, TrackerContext
-from foveal.core.headset import HEADSETS
+from foveal.core.headset import HEADSETS, STANDING
 from foveal.core.observation import NO_OBJECTS
 from foveal.core.prompt import Prompt
 from foveal.stage.stage import Stage

@@ -12,6 +12,7 @@ from foveal.geometry import Array, Fov, Gaze, Pose
 MIN_EYE_PX = 16
 MAX_EYE_PX = 4096
 EYE_HEIGHT_M = 1.65
+STANDING = Pose((0.0, EYE_HEIGHT_M, 0.0))
 
 
 @dataclass(frozen=True, slots=True)

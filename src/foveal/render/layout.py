@@ -8,7 +8,7 @@ from foveal.core.foveation import Foveation
 from foveal.core.headset import Eye
 from foveal.geometry import Fov, Gaze, Pose, Quaternion, Vector
 
-MAX_GAZE_DEG = 60.0
+MAX_FOVEA_DEG = 60.0
 INSET_SHARE = 0.35
 """The side of the quad-views inset, as a share of the picture's."""
 INSET_BLEND_SHARE = 0.2
@@ -85,7 +85,7 @@ def plan_layers(
 ) -> list[Layer]:
     """One eye's layers, coarsest first. `head` and `grid` are in world space."""
     x_deg, y_deg = (
-        min(max(angle, -MAX_GAZE_DEG), MAX_GAZE_DEG) if math.isfinite(angle) else 0.0
+        min(max(angle, -MAX_FOVEA_DEG), MAX_FOVEA_DEG) if math.isfinite(angle) else 0.0
         for angle in fovea
     )
     gaze = eye.pose.inverse().rotate(Gaze(x_deg, y_deg).direction())

@@ -12,10 +12,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from foveal.app.bench._tour import SCENES, Tour
-from foveal.app.displays.headless import STANDING, STEP_S
+from foveal.app.displays.headless import STEP_S
 from foveal.core.extras import require_extra
 from foveal.core.foveation import PRESETS
-from foveal.core.headset import HEADSETS, Eye, Headset
+from foveal.core.headset import HEADSETS, STANDING, Eye, Headset
 from foveal.core.shot import Shot
 from foveal.geometry import Array, Gaze, Pose
 from foveal.render.layout import pixel_size

@@ -22,14 +22,14 @@ from typing import Any
 
 import numpy as np
 
-from foveal.app.displays.headless import STANDING, STEP_S
+from foveal.app.displays.headless import STEP_S
 from foveal.calibration.fit import Correction
 from foveal.core.clock import WallClock
 from foveal.core.errors import FovealError
 from foveal.core.frame import Frame, HeadSample
 from foveal.core.frozen import find_frozen
 from foveal.core.gaze import GazeSample, GazeSource, Sight, Tracker, TrackerContext
-from foveal.core.headset import headset_profile
+from foveal.core.headset import STANDING, headset_profile
 from foveal.core.tick import Tick
 from foveal.geometry import Gaze
 from foveal.predictors.tracker import TrackerPredictor

@@ -10,10 +10,10 @@ from PIL import Image
 
 from foveal.app.options import Number, chosen_foveation, seed_option, view_options
 from foveal.core.frame import Controls
-from foveal.core.headset import EYE_HEIGHT_M, headset_profile
+from foveal.core.headset import STANDING, headset_profile
 from foveal.core.shot import Shot
-from foveal.geometry import Gaze, Pose
-from foveal.render.layout import MAX_GAZE_DEG
+from foveal.geometry import Gaze
+from foveal.render.layout import MAX_FOVEA_DEG
 from foveal.render.still import render_still
 from foveal.scenes.catalog import load_scene
 from foveal.scenes.world import World
@@ -25,7 +25,7 @@ def _gaze(ctx: click.Context, param: click.Parameter, text: str) -> Gaze:
     angles = text.split(",")
     if len(angles) != 2:
         raise click.BadParameter(f"'{text}' is not a gaze position. Write two angles, as 10,-5.")
-    return Gaze(*(Number(-MAX_GAZE_DEG, MAX_GAZE_DEG).convert(a, param, ctx) for a in angles))
+    return Gaze(*(Number(-MAX_FOVEA_DEG, MAX_FOVEA_DEG).convert(a, param, ctx) for a in angles))
 
 
 @click.command(epilog="Example: foveal render --scene forest --time 5 --gaze 10,-5 -o forest.png")
@@ -53,7 +53,7 @@ def render(
     eyes = headset_profile(headset).resized(size).eyes[EYES[eye]]
     foveation = chosen_foveation(**view)
     world = World(load_scene(scene, seed), seed)
-    head = Pose((0.0, EYE_HEIGHT_M, 0.0))
+    head = STANDING
     shot = Shot(
         world.scene.scenery,
         world.movers(time_s, head, Controls()),

@@ -6,13 +6,12 @@ from typing import Any
 from foveal.core.clock import Clock, SteppedClock
 from foveal.core.frame import Frame, HeadSample
 from foveal.core.gaze import EyeGazePort
-from foveal.core.headset import EYE_HEIGHT_M, Headset
+from foveal.core.headset import STANDING, Headset
 from foveal.geometry import Pose
 from foveal.render.context import SAMPLES, describe_gpu, offscreen_context
 from foveal.render.target import Target
 
 STEP_S = 1 / 90
-STANDING = Pose((0.0, EYE_HEIGHT_M, 0.0))
 
 
 class HeadlessDisplay:

@@ -3,7 +3,7 @@
 import math
 
 from foveal.core.frame import HeadSample
-from foveal.core.headset import EYE_HEIGHT_M
+from foveal.core.headset import STANDING
 from foveal.geometry import Pose
 
 STEP_S = 0.005
@@ -19,7 +19,7 @@ class Walker:
     """
 
     def __init__(self) -> None:
-        self.pose = Pose((0.0, EYE_HEIGHT_M, 0.0))
+        self.pose = STANDING
         self._step = -1
         self._yaw_deg = self._pitch_deg = self._aim_yaw_deg = self._aim_pitch_deg = 0.0
 

@@ -10,7 +10,7 @@ import xr
 from foveal.app.displays.openxr.calls import ORIENTATION_VALID, POSITION_VALID, STEREO, read_pose
 from foveal.app.displays.openxr.runtime import MASK
 from foveal.app.displays.openxr.session import Session
-from foveal.core.headset import EYE_HEIGHT_M, Eye
+from foveal.core.headset import STANDING, Eye
 from foveal.geometry import Array, Fov, Pose
 
 SAME_WITHIN = 1e-5  # metres, radians or quaternion components
@@ -24,7 +24,7 @@ class Views:
     """
 
     def __init__(self, session: Session, size: tuple[int, int]) -> None:
-        self.head = Pose((0.0, EYE_HEIGHT_M, 0.0))
+        self.head = STANDING
         self.eyes: tuple[Eye, ...] = ()
         self._session, self._size = session, size
         self._location = xr.SpaceLocation()
